@@ -1,0 +1,133 @@
+package schema
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"golang.org/x/sync/errgroup"
+)
+
+// listing is a directory's files by role.
+type listing struct {
+	config, autoVars, terraform []string
+}
+
+func listDirectory(dir string) (listing, error) {
+	var l listing
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return l, plainFileError(dir, err)
+	}
+	for _, e := range entries {
+		path := filepath.Join(dir, e.Name())
+		if strings.HasPrefix(e.Name(), ".") || strings.HasPrefix(e.Name(), "#") || isDirectory(path, e) {
+			continue
+		}
+		switch name := strings.TrimSuffix(e.Name(), ".json"); {
+		case strings.HasSuffix(name, ".auto.vars.hcl"):
+			l.autoVars = append(l.autoVars, path)
+		case strings.HasSuffix(name, ".vars.hcl"):
+		case strings.HasSuffix(name, ".hcl"):
+			l.config = append(l.config, path)
+		case strings.HasSuffix(name, ".tf"), strings.HasSuffix(name, ".tfvars"):
+			l.terraform = append(l.terraform, path)
+		}
+	}
+	return l, nil
+}
+
+func isDirectory(path string, e os.DirEntry) bool {
+	if e.Type()&os.ModeSymlink == 0 {
+		return e.IsDir()
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Parse parses clean text as HCL, or as its JSON form if the name ends in
+// .json, within the language's limits.
+func Parse(name string, src []byte) (hcl.Body, hcl.Diagnostics) {
+	return parse(name, src, func(int) bool { return true })
+}
+
+func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
+
+func parse(name string, src []byte, admit func(tokens int) bool) (hcl.Body, hcl.Diagnostics) {
+	var tokens int
+	var tooMuch *limitError
+	if isJSON(name) {
+		tokens, tooMuch = measureJSON(src)
+	} else {
+		tokens, tooMuch = measure(src, false)
+	}
+	if tooMuch == nil && !admit(tokens) {
+		tooMuch = &limitError{1, "The configuration's files together are larger than the limit of 128 MiB or 3 million tokens."}
+	}
+	if tooMuch != nil {
+		return nil, hcl.Diagnostics{Errorf(lineRange(name, tooMuch.line), "Limit exceeded", "%s", tooMuch.what)}
+	}
+	var file *hcl.File
+	var diags hcl.Diagnostics
+	if isJSON(name) {
+		file, diags = hcljson.Parse(src, name)
+	} else {
+		// A heredoc's closing marker needs its newline even at the end of a file.
+		if len(src) > 0 && src[len(src)-1] != '\n' {
+			src = append(src[:len(src):len(src)], '\n')
+		}
+		file, diags = hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+	}
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	return file.Body, diags
+}
+
+// parseFiles parses files in parallel. A body is nil where its file is bad.
+func (l *loader) parseFiles(paths []string) []hcl.Body {
+	bodies := make([]hcl.Body, len(paths))
+	diags := make([]hcl.Diagnostics, len(paths))
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(min(4, runtime.GOMAXPROCS(0)))
+	for i, path := range paths {
+		group.Go(func() error {
+			src, err := l.read(path)
+			if err != nil {
+				diags[i] = hcl.Diagnostics{Errorf(hcl.Range{}, "Unreadable file", "%s.", err)}
+				return nil
+			}
+			admit := func(tokens int) bool {
+				mu.Lock()
+				defer mu.Unlock()
+				l.tokens += tokens
+				return l.tokens <= maxTotalTokens && l.bytes <= maxTotalBytes
+			}
+			mu.Lock()
+			if l.bytes += len(src); l.bytes <= maxTotalBytes {
+				l.config.Sources[path] = src
+			}
+			mu.Unlock()
+			bodies[i], diags[i] = parse(path, src, admit)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	for _, d := range diags {
+		l.report(d...)
+	}
+	return bodies
+}
+
+func (l *loader) read(path string) ([]byte, error) {
+	if src, ok := l.options.Files[path]; ok {
+		return src, nil
+	}
+	return ReadText(path)
+}
