@@ -1,0 +1,16 @@
+// Package dynamo is the provider for NVIDIA Dynamo: the graph, model and
+// worker_metadata blocks, what is known of Dynamo's kinds, and their part of the
+// status command. It does no I/O.
+package dynamo
+
+import (
+	"dynctl/providers"
+	"dynctl/providers/dynamo/internal/blocks"
+)
+
+// New returns the provider.
+func New() providers.Provider {
+	return providers.Provider{
+		Blocks: []*providers.Block{blocks.Graph(), blocks.Model()},
+	}
+}
