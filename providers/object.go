@@ -1,6 +1,13 @@
 package providers
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"dynctl/schema"
+)
+
+// Unavailable is in the text of a sensitive value that this run was not given.
+const Unavailable = schema.Unavailable
 
 // Object is one desired object. A Block's Render sets the first group of
 // fields, as far as it needs them; the Registry sets the second.
@@ -35,6 +42,9 @@ type Object struct {
 	UsedBy Key
 	// Rerun has a Job replaced when it failed, or an object in After is new.
 	Rerun bool
+	// Pasted says that Body was read from a cluster, so that it loses its kind's
+	// Unmanaged paths and is cleaned as for import.
+	Pasted bool
 	// Locate finds the source of a path in the body. Where it is nil or gives no
 	// file name, the block's patch or the block itself is taken.
 	Locate func(Path) hcl.Range

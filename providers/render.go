@@ -79,6 +79,9 @@ func (r *Registry) complete(o *Object, b *schema.Block, stackLabels Body, main b
 		}
 		return body
 	}
+	if o.Pasted {
+		o.Body = cleaned(o.Body, kind)
+	}
 	o.Body = decorate(o.Body)
 	if render := o.Render; render != nil {
 		o.Render = func(apiVersion string, facts Facts) (Body, error) {
@@ -102,6 +105,24 @@ func (r *Registry) complete(o *Object, b *schema.Block, stackLabels Body, main b
 		p, _ := ParsePath(text) // vetted by the attribute's Check
 		o.Lifecycle.IgnoreChanges = append(o.Lifecycle.IgnoreChanges, p)
 	}
+}
+
+// cleaned strips what the cluster added to an object.
+func cleaned(body Body, kind *Kind) Body {
+	for _, pattern := range kind.Unmanaged {
+		for _, p := range slices.Backward(pattern.Expand(body)) {
+			body = p.With(body, nil)
+		}
+	}
+	if kind.Clean != nil {
+		body = kind.Clean(body)
+	}
+	for _, field := range []string{"labels", "annotations"} {
+		if len(Field[Body](body, "metadata", field)) == 0 {
+			body = NewPath("metadata", field).With(body, nil)
+		}
+	}
+	return body
 }
 
 // withEntries adds labels or annotations: the object's own override weak, and
