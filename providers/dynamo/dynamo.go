@@ -6,11 +6,13 @@ package dynamo
 import (
 	"dynctl/providers"
 	"dynctl/providers/dynamo/internal/blocks"
+	"dynctl/providers/dynamo/internal/kinds"
 )
 
 // New returns the provider.
 func New() providers.Provider {
 	return providers.Provider{
 		Blocks: []*providers.Block{blocks.Graph(), blocks.Model()},
+		Kinds:  kinds.All(),
 	}
 }
