@@ -2,11 +2,11 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // Unavailable stands in for a secret value that this run was not given.
@@ -48,8 +48,13 @@ func (b *Block) Get(name string) Value {
 
 // Child returns the first nested block of a type, or nil.
 func (b *Block) Child(typ string) *Block {
-	if all := b.Children(typ); len(all) > 0 {
-		return all[0]
+	if b == nil {
+		return nil
+	}
+	for _, c := range b.Blocks {
+		if c.Type == typ {
+			return c
+		}
 	}
 	return nil
 }
@@ -71,21 +76,18 @@ func (b *Block) Children(typ string) []*Block {
 // Sensitive reports whether text is, or holds, a sensitive value given to this
 // block. Values under four bytes count only when they are the whole text.
 func (b *Block) Sensitive(text string) bool {
-	for _, s := range b.top.secrets {
-		if s == text || len(s) >= minSecret && strings.Contains(text, s) {
-			return true
-		}
-	}
-	return false
+	return b.HasSecrets() && slices.ContainsFunc(b.top.secrets, func(s string) bool {
+		return s == text || len(s) >= minSecret && strings.Contains(text, s)
+	})
 }
 
 // HasSecrets reports whether any sensitive value went into the block.
-func (b *Block) HasSecrets() bool { return len(b.top.secrets) > 0 }
+func (b *Block) HasSecrets() bool { return b != nil && b.top != nil && len(b.top.secrets) > 0 }
 
 // Derive returns text, which was computed from the value from, and makes it
 // sensitive if that value is. It is for rewrites that hide the original text.
 func (b *Block) Derive(from Value, text string) string {
-	if from.sensitive && text != "" {
+	if b != nil && from.sensitive && text != "" {
 		b.top.secrets = append(b.top.secrets, text)
 	}
 	return text
@@ -141,10 +143,7 @@ func (v Value) At(key string) Value {
 	out := Value{Raw: v.Map()[key], Range: v.Range, sensitive: v.sensitive}
 	if cons, ok := v.expr.(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range cons.Items {
-			if len(item.KeyExpr.Variables()) > 0 {
-				continue
-			}
-			if k, diags := item.KeyExpr.Value(nil); !diags.HasErrors() && k.RawEquals(cty.StringVal(key)) {
+			if k, ok := literalKey(item.KeyExpr); ok && k == key {
 				out.expr, out.Range = item.ValueExpr, hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range())
 			}
 		}
@@ -169,12 +168,18 @@ func (v Value) Index(i int) Value {
 func (v Value) Line(line int) hcl.Range {
 	name := v.file
 	if name == "" {
-		if v.Range.End.Line-v.Range.Start.Line < line {
+		if !v.heredoc() || v.Range.End.Line-v.Range.Start.Line < line {
 			return v.Range
 		}
 		name, line = v.Range.Filename, v.Range.Start.Line+line
 	}
 	return lineRange(name, line)
+}
+
+// heredoc reports whether the value is text written out over several lines.
+func (v Value) heredoc() bool {
+	_, ok := v.expr.(*hclsyntax.TemplateExpr)
+	return ok && v.Range.End.Line > v.Range.Start.Line
 }
 
 func lineRange(file string, line int) hcl.Range {

@@ -2,8 +2,8 @@ package schema
 
 import (
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // maxWork bounds a whole evaluation. A unit is one value handled or eight bytes
@@ -11,14 +11,19 @@ import (
 const (
 	maxWork     = 30_000_000
 	turnCost    = 16
+	maxElements = 1_000_000
 	maxExponent = 4096
 )
 
 // budget stops an evaluation that expands past the limits. HCL cannot be
 // interrupted, so a spent budget panics with its refusal, and Load recovers.
 type budget struct {
-	spent   int
-	refusal *hcl.Diagnostic
+	spent int
+	// converted is the part that was spent on values that blocks hold.
+	converted int
+	refusal   *hcl.Diagnostic
+	// at is the last place charged, for work that does not know its own.
+	at hcl.Range
 }
 
 func (b *budget) refuse(at hcl.Range, format string, args ...any) {
@@ -30,9 +35,12 @@ func (b *budget) refuse(at hcl.Range, format string, args ...any) {
 
 // charge also stops a run whose refusal was swallowed by try or can.
 func (b *budget) charge(at hcl.Range, units int) {
+	if at.Filename != "" {
+		b.at = at
+	}
 	b.spent += min(units, maxWork+1)
 	if b.spent > maxWork || b.refusal != nil {
-		b.refuse(at, "Evaluation expands past the limit of %d million steps (about a million list elements). Look for nested for expressions or values that double.", maxWork/1_000_000)
+		b.refuse(b.at, "Evaluation expands past the limit of %d million steps (about a million list elements). Look for nested for expressions or values that double.", maxWork/1_000_000)
 	}
 }
 
@@ -48,12 +56,12 @@ func (b *budget) weigh(at hcl.Range, v cty.Value, depth int) {
 	case v.Type() == cty.String:
 		b.charge(at, 1+len(v.AsString())/8)
 	case v.Type() == cty.Number:
-		if e := v.AsBigFloat().MantExp(nil); e > maxExponent || e < -maxExponent {
-			b.refuse(at, "A number has more than 1,200 digits.")
-		}
+		b.checkNumber(at, v)
 		b.charge(at, 2)
 	case v.CanIterateElements():
-		b.charge(at, 4)
+		if b.charge(at, 4); v.LengthInt() > maxElements {
+			b.refuse(at, "A collection has more than a million elements.")
+		}
 		for it := v.ElementIterator(); it.Next(); {
 			_, e := it.Element()
 			b.weigh(at, e, depth+1)
@@ -63,74 +71,85 @@ func (b *budget) weigh(at hcl.Range, v cty.Value, depth int) {
 	}
 }
 
-// metered charges for an expression's result. The parentheses node makes the
-// inner expression visible to HCL's walkers.
-type metered struct {
-	*hclsyntax.ParenthesesExpr
-	budget *budget
-	// perElement, if set, is charged for each element instead of the size.
-	perElement int
-}
-
-func (m metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	v, diags := m.Expression.Value(ctx)
-	if m.perElement == 0 {
-		m.budget.weigh(m.SrcRange, v, 0)
-	} else if plain, _ := v.Unmark(); plain.IsKnown() && !plain.IsNull() && plain.CanIterateElements() {
-		m.budget.charge(m.SrcRange, plain.LengthInt()*m.perElement)
+// checkNumber refuses a number that would take minutes to spell.
+func (b *budget) checkNumber(at hcl.Range, v cty.Value) {
+	if v.Type() != cty.Number || v.IsNull() {
+		return
 	}
-	return v, diags
-}
-
-// meter puts charges at every place in an expression where work can multiply.
-func (b *budget) meter(expr hclsyntax.Expression) {
-	var nodes []hclsyntax.Node
-	_ = hclsyntax.VisitAll(expr, func(n hclsyntax.Node) hcl.Diagnostics {
-		nodes = append(nodes, n)
-		return nil
-	})
-	wrap := func(e *hclsyntax.Expression, perElement int) {
-		if lit, ok := (*e).(*hclsyntax.LiteralValueExpr); ok && lit.Val.Type() == cty.String && lit.SrcRange.End.Byte-lit.SrcRange.Start.Byte < 64 {
-			return
-		}
-		*e = metered{&hclsyntax.ParenthesesExpr{Expression: *e, SrcRange: (*e).Range()}, b, perElement}
-	}
-	for _, n := range nodes {
-		switch n := n.(type) {
-		case *hclsyntax.ForExpr:
-			wrap(&n.CollExpr, turnCost+2*countNodes(n.KeyExpr, n.ValExpr, n.CondExpr))
-			wrap(&n.ValExpr, 0)
-			if n.KeyExpr != nil {
-				wrap(&n.KeyExpr, 0)
-			}
-		case *hclsyntax.SplatExpr:
-			wrap(&n.Source, turnCost)
-		case *hclsyntax.TemplateExpr:
-			for i := range n.Parts {
-				if !n.IsStringLiteral() {
-					wrap(&n.Parts[i], 0)
-				}
-			}
-		case *hclsyntax.FunctionCallExpr:
-			for i := range n.Args {
-				wrap(&n.Args[i], 0)
-			}
-		case *hclsyntax.ConditionalExpr:
-			wrap(&n.TrueResult, 0)
-			wrap(&n.FalseResult, 0)
-		case *hclsyntax.BinaryOpExpr:
-			wrap(&n.LHS, 0)
-			wrap(&n.RHS, 0)
-		}
+	if e := v.AsBigFloat().MantExp(nil); e > maxExponent || e < -maxExponent {
+		b.refuse(at, "%s", tooManyDigits)
 	}
 }
 
-func countNodes(exprs ...hclsyntax.Expression) int {
-	n := 0
-	for _, e := range exprs {
-		if e != nil {
-			_ = hclsyntax.VisitAll(e, func(hclsyntax.Node) hcl.Diagnostics { n++; return nil })
+// unify charges for finding the common type of a value's elements, which takes
+// go-cty quadratic time.
+func (b *budget) unify(at hcl.Range, v cty.Value) {
+	n := min(breadth(v.Type()), 1<<15)
+	b.charge(at, n*n/8)
+}
+
+// breadth estimates the most types that are compared with one another.
+func breadth(t cty.Type) int {
+	var own, widest int
+	switch {
+	case t.IsTupleType():
+		for _, e := range t.TupleElementTypes() {
+			inner := breadth(e)
+			if own, widest = own+1, max(widest, inner); e.IsTupleType() {
+				own += inner
+			}
+		}
+	case t.IsObjectType():
+		for _, e := range t.AttributeTypes() {
+			own, widest = own+1, max(widest, breadth(e))
 		}
 	}
-	return n
+	return max(own, widest)
+}
+
+// gather turns tuples and objects into the collections that want asks for,
+// where their elements agree in type. Converting the result takes linear time.
+func (b *budget) gather(at hcl.Range, v cty.Value, want cty.Type) cty.Value {
+	t := v.Type()
+	if !v.IsKnown() || v.IsNull() || !t.IsTupleType() && !t.IsObjectType() {
+		return v
+	}
+	v, marks := v.Unmark()
+	switch {
+	case v.LengthInt() == 0:
+	case t.IsObjectType() && want.IsObjectType():
+		attrs := v.AsValueMap()
+		for name, inner := range want.AttributeTypes() {
+			if attr, ok := attrs[name]; ok {
+				attrs[name] = b.gather(at, attr, inner)
+			}
+		}
+		v = cty.ObjectVal(attrs)
+	case want.IsCollectionType() && want.IsMapType() == t.IsObjectType():
+		v = b.gatherElements(at, v, want)
+	}
+	return v.WithMarks(marks)
+}
+
+func (b *budget) gatherElements(at hcl.Range, v cty.Value, want cty.Type) cty.Value {
+	var items []cty.Value
+	entries := map[string]cty.Value{}
+	for it := v.ElementIterator(); it.Next(); {
+		key, item := it.Element()
+		item, err := convert.Convert(b.gather(at, item, want.ElementType()), want.ElementType())
+		if err != nil || item.Type().HasDynamicTypes() || len(items) > 0 && !item.Type().Equals(items[0].Type()) {
+			b.unify(at, v)
+			return v
+		}
+		if items = append(items, item); want.IsMapType() {
+			entries[key.AsString()] = item
+		}
+	}
+	switch {
+	case want.IsMapType():
+		return cty.MapVal(entries)
+	case want.IsSetType():
+		return cty.SetVal(items)
+	}
+	return cty.ListVal(items)
 }

@@ -5,12 +5,15 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // expression is an attribute's expression, metered and ready to evaluate.
 type expression struct {
 	syntax hclsyntax.Expression
 	refs   []hcl.Traversal
+	// shared is the attribute's value for all copies of its block, if it is the same for all.
+	shared *sharedValue
 }
 
 // node is a block checked against its spec, but not yet evaluated.
@@ -49,21 +52,35 @@ func (l *loader) expression(attr *hcl.Attribute) *expression {
 		syntax = l.fromJSON(attr.Expr, attr.Name == "depends_on")
 	}
 	e := &expression{syntax: syntax}
-	if !isLiteral(syntax) {
+	if _, literal := literalValue(syntax); !literal && l.meter(syntax) {
 		e.refs = syntax.Variables()
-		l.budget.meter(syntax)
 	}
 	return e
 }
 
-func isLiteral(e hclsyntax.Expression) bool {
-	switch e := e.(type) {
-	case *hclsyntax.LiteralValueExpr:
-		return true
-	case *hclsyntax.TemplateExpr:
-		return e.IsStringLiteral()
+// literalValue returns the value of a string, number or keyword written in place.
+func literalValue(e hclsyntax.Expression) (cty.Value, bool) {
+	if t, ok := e.(*hclsyntax.TemplateExpr); ok && t.IsStringLiteral() {
+		e = t.Parts[0]
 	}
-	return false
+	if lit, ok := e.(*hclsyntax.LiteralValueExpr); ok {
+		return lit.Val, true
+	}
+	return cty.NilVal, false
+}
+
+// literalKey returns an object's key, if it is a bare name or a plain string.
+func literalKey(e hclsyntax.Expression) (string, bool) {
+	if key, ok := e.(*hclsyntax.ObjectConsKeyExpr); ok {
+		if ref, ok := key.Wrapped.(*hclsyntax.ScopeTraversalExpr); ok && !key.ForceNonLiteral && len(ref.Traversal) == 1 {
+			return cty.NormalizeString(ref.Traversal.RootName()), true
+		}
+		e = key.Wrapped
+	}
+	if v, ok := literalValue(e); ok && v.Type() == cty.String {
+		return v.AsString(), true
+	}
+	return "", false
 }
 
 func (l *loader) bodySchema(spec *Spec, top bool) *hcl.BodySchema {
@@ -99,8 +116,14 @@ func header(spec *Spec) hcl.BlockHeaderSchema {
 
 func (l *loader) content(body hcl.Body, s *hcl.BodySchema) *hcl.BodyContent {
 	content, diags := l.withoutHabits(body, s, false).Content(s)
-	l.report(diags...)
+	l.report(inSourceOrder(diags)...)
 	return content
+}
+
+// inSourceOrder sorts what HCL found by ranging over a map.
+func inSourceOrder(diags hcl.Diagnostics) hcl.Diagnostics {
+	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return a.Subject.Start.Byte - b.Subject.Start.Byte })
+	return diags
 }
 
 func (l *loader) compile(block *hcl.Block, spec *Spec, top bool) *node {

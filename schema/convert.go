@@ -2,17 +2,14 @@ package schema
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
 	"math"
 	"math/big"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -21,7 +18,7 @@ type mark string
 const (
 	sensitive mark = "sensitive"
 	// unavailable marks an unknown value that is a secret not given to this run.
-	// Any other unknown value follows an error.
+	// Some functions lose the marks of an unknown value: see converter.unknown.
 	unavailable mark = "unavailable"
 )
 
@@ -34,34 +31,141 @@ type converter struct {
 	at      hcl.Range
 	secrets []string
 	marked  bool
-	missing bool
 }
 
-// typed converts and checks an attribute's value. Its secrets are added to block.
-func (l *loader) typed(def *Attr, v cty.Value, expr hcl.Expression, block *Block) (Value, bool) {
-	c := &converter{loader: l, at: expr.Range()}
-	out := Value{Range: c.at, expr: expr}
-	raw, err := c.plain(v, def.Secret && def.Type == StringMap)
-	if err == nil && raw != nil {
-		raw, err = c.conformTo(def, raw)
+// sharedValue is an attribute's value within one evaluation of a declaration.
+type sharedValue struct {
+	ctx     *hcl.EvalContext
+	value   Value
+	secrets []string
+	cost    int
+}
+
+// attribute evaluates and checks an attribute, and adds its secrets to block.
+// What does not vary with for_each is computed once.
+func (l *loader) attribute(def *Attr, e *expression, ctx *hcl.EvalContext, block *Block) (Value, bool) {
+	outer := e.invariantIn(ctx)
+	if s := e.shared; s != nil && s.ctx == outer {
+		l.budget.charge(s.value.Range, s.cost)
+		block.secrets = append(block.secrets, s.secrets...)
+		return s.value, true
 	}
+	c, before := converter{loader: l, at: e.syntax.Range()}, l.budget.converted
+	raw, err := c.evaluate(e.syntax, ctx, def.Secret && def.Type != EnvValues && def.Type != FileData)
+	out, ok := c.finish(def, raw, err, e.syntax)
+	if def.Secret {
+		c.secrets = nil
+	}
+	block.secrets = append(block.secrets, c.secrets...)
+	if ok && outer != nil {
+		e.shared = &sharedValue{outer, out, c.secrets, l.budget.converted - before}
+	}
+	return out, ok
+}
+
+// invariantIn returns the outermost context, if ctx lies inside one and the
+// expression uses no name that is bound in between.
+func (e *expression) invariantIn(ctx *hcl.EvalContext) *hcl.EvalContext {
+	if ctx.Parent() == nil {
+		return nil
+	}
+	for ; ctx.Parent() != nil; ctx = ctx.Parent() {
+		for _, ref := range e.refs {
+			if _, bound := ctx.Variables[ref.RootName()]; bound {
+				return nil
+			}
+		}
+	}
+	return ctx
+}
+
+// typed converts and checks a value that belongs to no block.
+func (l *loader) typed(def *Attr, v cty.Value, expr hcl.Expression) (Value, bool) {
+	c := converter{loader: l, at: expr.Range()}
+	raw, err := c.plain(v, false)
+	return c.finish(def, raw, err, expr)
+}
+
+func (c *converter) finish(def *Attr, raw any, err error, expr hcl.Expression) (Value, bool) {
+	out := Value{Range: c.at, expr: expr}
 	if err == nil && def.Public && c.marked {
 		err = errors.New("is always printed, so it cannot be sensitive")
 	}
+	if err == nil && raw != nil {
+		raw, err = c.conformTo(def, raw)
+	}
 	if err != nil {
-		if !errors.Is(err, errUnknown) {
-			l.report(Errorf(c.at, "Invalid "+def.Name, "%s %s", def.Name, sentence(err.Error())))
-		}
+		c.fail(def.Name, err)
 		return out, false
 	}
 	out.Raw, out.sensitive = raw, c.marked
-	if text, ok := raw.(string); ok {
-		out.file = l.fileByContent[text]
-	}
-	if block != nil && !def.Secret {
-		block.secrets = append(block.secrets, c.secrets...)
+	if text, ok := raw.(string); ok && text != "" {
+		out.file = c.fileByContent[text]
 	}
 	return out, true
+}
+
+func (c *converter) fail(name string, err error) {
+	if !errors.Is(err, errUnknown) {
+		c.report(Errorf(c.at, "Invalid "+name, "%s %s", name, sentence(err.Error())))
+	}
+}
+
+// evaluate is plain for an expression. It builds the objects and lists that are
+// written out in place without go-cty, which is several times as fast.
+func (c *converter) evaluate(expr hclsyntax.Expression, ctx *hcl.EvalContext, secret bool) (any, error) {
+	var failure error
+	item := func(e hclsyntax.Expression) any {
+		raw, err := c.evaluate(e, ctx, secret)
+		if failure == nil {
+			failure = err
+		}
+		return raw
+	}
+	switch e := expr.(type) {
+	case *hclsyntax.TupleConsExpr:
+		c.spend(4)
+		out := make([]any, len(e.Exprs))
+		for i, element := range e.Exprs {
+			out[i] = item(element)
+		}
+		return out, failure
+	case *hclsyntax.ObjectConsExpr:
+		if !slices.ContainsFunc(e.Items, hasComputedKey) {
+			c.spend(4)
+			out := make(map[string]any, len(e.Items))
+			for _, entry := range e.Items {
+				key, _ := literalKey(entry.KeyExpr)
+				out[key] = item(entry.ValueExpr)
+			}
+			return out, failure
+		}
+	}
+	return c.plain(c.syntaxValue(expr, ctx), secret)
+}
+
+func hasComputedKey(item hclsyntax.ObjectConsItem) bool {
+	_, literal := literalKey(item.KeyExpr)
+	return !literal
+}
+
+func (c *converter) spend(units int) {
+	c.budget.converted += units
+	c.budget.charge(c.at, units)
+}
+
+// unknown accounts for a value that could not be computed, so that no block is
+// ever dropped without an error.
+func (c *converter) unknown(v cty.Value) (any, error) {
+	switch {
+	case v.HasMark(unavailable), c.secretMissing && !c.failed:
+		c.marked = true
+		c.note(Unavailable)
+		return Unavailable, nil
+	case c.failed:
+		return nil, errUnknown
+	}
+	return nil, errors.New("cannot be computed: a function was given a null that has no type. Compare with null first")
 }
 
 func sentence(s string) string {
@@ -79,28 +183,22 @@ func (c *converter) note(text string) {
 }
 
 func (c *converter) plain(v cty.Value, secret bool) (any, error) {
-	if v.HasMark(unavailable) {
-		c.missing = true
+	if c.spend(4); !v.IsKnown() {
+		return c.unknown(v)
 	}
 	if v.IsMarked() {
 		v, _ = v.Unmark()
 		secret, c.marked = true, true
 	}
-	c.budget.charge(c.at, 4)
 	switch t := v.Type(); {
-	case !v.IsKnown() && c.missing && secret:
-		c.note(Unavailable)
-		return Unavailable, nil
-	case !v.IsKnown():
-		return nil, errUnknown
 	case v.IsNull():
 		return nil, nil
 	case t.IsPrimitiveType():
 		raw, err := primitive(v)
 		if text, ok := raw.(string); ok {
-			c.budget.charge(c.at, len(text)/8)
+			c.spend(len(text) / 8)
 		}
-		if secret {
+		if secret && err == nil {
 			text, _ := Text(raw)
 			c.note(text)
 		}
@@ -164,150 +262,4 @@ func Text(raw any) (string, bool) {
 		return strconv.FormatBool(v), true
 	}
 	return "", false
-}
-
-func (c *converter) conformTo(def *Attr, raw any) (any, error) {
-	list, isList := raw.([]any)
-	object, isObject := raw.(map[string]any)
-	text, isText := Text(raw)
-	switch t := def.Type; {
-	case t == Any, t == Object && isObject, t == List && isList:
-		return raw, nil
-	case raw == Unavailable && (t != String || def.OneOf != nil || def.Check != nil):
-		return nil, errors.New("is computed from a sensitive variable that has no value")
-	case t == String && isText:
-		return text, c.check(def, text)
-	case t == Bool && (text == "true" || text == "false"):
-		return text == "true", nil
-	case t == Int && isText:
-		if n, err := strconv.ParseInt(text, 10, 64); err == nil && n >= 0 {
-			return n, nil
-		}
-		return nil, errors.New("must be a whole number, 0 or more")
-	case t == Strings && isList:
-		return c.texts(def, list)
-	case t == StringMap && isObject:
-		return textMap(object)
-	case t == Ref && (isText || c.referent(raw) != nil):
-		return c.reference(raw), nil
-	case t == Refs:
-		if !isList {
-			list = []any{raw}
-		}
-		list = slices.DeleteFunc(list, func(item any) bool { return item == nil })
-		for i := range list {
-			list[i] = c.reference(list[i])
-		}
-		return list, nil
-	case t == EnvValues && isList:
-		return c.environmentValues(list)
-	case t == FileData && (isList || isObject):
-		return c.fileData(list, object)
-	}
-	hint := ""
-	if b := c.referent(raw); b != nil {
-		hint = fmt.Sprintf(". For its name, write %s.name", b.Address)
-	}
-	return nil, fmt.Errorf("must be of type %s%s", def.Type, hint)
-}
-
-func (c *converter) check(def *Attr, text string) error {
-	var err error
-	if def.OneOf != nil && !slices.Contains(def.OneOf, text) {
-		err = fmt.Errorf("must be one of %s, not %q.%s", strings.Join(def.OneOf, ", "), text, Suggest(text, def.OneOf))
-	} else if def.Check != nil {
-		err = def.Check(text)
-	}
-	if err != nil && c.marked {
-		return errors.New("has a sensitive value that is not valid there")
-	}
-	return err
-}
-
-func (c *converter) texts(def *Attr, list []any) ([]any, error) {
-	for i, item := range list {
-		text, ok := Text(item)
-		if !ok {
-			return nil, fmt.Errorf("must hold only strings; element %d is not one", i+1)
-		}
-		if err := c.check(def, text); err != nil {
-			return nil, err
-		}
-		list[i] = text
-	}
-	return list, nil
-}
-
-func textMap(object map[string]any) (map[string]any, error) {
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		if text, ok := Text(object[key]); ok {
-			object[key] = text
-		} else if object[key] == nil {
-			delete(object, key)
-		} else {
-			return nil, fmt.Errorf("must hold only strings; the entry %q is not one", key)
-		}
-	}
-	return object, nil
-}
-
-func (c *converter) referent(raw any) *Block {
-	object, _ := raw.(map[string]any)
-	address, _ := object["address"].(string)
-	return c.blocks[address]
-}
-
-// reference resolves a block's exported value to the block, whose secrets it inherits.
-func (c *converter) reference(raw any) any {
-	if b := c.referent(raw); b != nil {
-		c.secrets = append(c.secrets, b.secrets...)
-		return b
-	}
-	if text, ok := Text(raw); ok {
-		return text
-	}
-	return raw
-}
-
-func (c *converter) environmentValues(names []any) (map[string]any, error) {
-	names, err := c.texts(&Attr{}, names)
-	out := map[string]any{}
-	for _, name := range names {
-		name, _ := name.(string)
-		out[name] = Unavailable
-		// CI systems hand an empty string to a job that may not see a secret.
-		if value := c.env[name]; value != "" {
-			out[name] = value
-			c.note(value)
-		}
-	}
-	return out, err
-}
-
-func (c *converter) fileData(list []any, byKey map[string]any) (map[string]any, error) {
-	if byKey == nil {
-		byKey = map[string]any{}
-	}
-	for _, item := range list {
-		path, _ := Text(item)
-		if byKey[filepath.Base(path)] != nil {
-			return nil, fmt.Errorf("has two files named %q; give each a key with a map", filepath.Base(path))
-		}
-		byKey[filepath.Base(path)] = item
-	}
-	byKey, err := textMap(byKey)
-	for key, path := range byKey {
-		path, _ := path.(string)
-		switch data, err := readFile(c.resolve(path)); {
-		case errors.Is(err, fs.ErrNotExist):
-			byKey[key] = Unavailable
-		case err != nil:
-			return nil, fmt.Errorf("names a bad file: %w", err)
-		default:
-			c.budget.charge(c.at, len(data)/8)
-			byKey[key] = string(data)
-			c.note(string(data))
-		}
-	}
-	return byKey, err
 }

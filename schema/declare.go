@@ -50,17 +50,16 @@ func (l *loader) declare(dir string, from hcl.Range) *declarations {
 	}
 	l.directories[dir] = nil
 	files := listing{config: slices.Sorted(maps.Keys(l.options.Files))}
-	if len(files.config) == 0 {
+	if len(files.config) == 0 || from.Filename != "" {
 		var err error
 		if files, err = listDirectory(dir); err != nil {
 			l.report(Errorf(from, "Unreadable directory", "%s.", err))
 			return nil
 		}
 	}
-	before := len(l.diags)
-	l.reportTerraformFiles(files)
+	explained := l.reportTerraformFiles(files)
 	if len(files.config) == 0 {
-		if !l.diags[before:].HasErrors() {
+		if !explained {
 			l.report(Errorf(from, "No configuration", "%s holds no *.hcl or *.hcl.json file.", dir))
 		}
 		return nil
@@ -79,7 +78,7 @@ func (l *loader) declare(dir string, from hcl.Range) *declarations {
 			continue
 		}
 		content, diags := l.withoutHabits(body, top, true).Content(top)
-		l.report(diags...)
+		l.report(inSourceOrder(diags)...)
 		for _, block := range content.Blocks {
 			l.declareBlock(d, block)
 		}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,7 +23,7 @@ func (s *scope) expand(at hcl.Range, meta map[string]*expression, ctx *hcl.EvalC
 			s.budget.refuse(at, "The configuration expands to more than %d blocks and module calls.", maxInstances)
 		}
 		if e := meta["enabled"]; e != nil {
-			on, ok := s.typed(&Attr{Name: "enabled", Type: Bool}, s.value(e, in.ctx), e.syntax, nil)
+			on, ok := s.typed(&Attr{Name: "enabled", Type: Bool}, s.value(e, in.ctx), e.syntax)
 			if !ok {
 				return cty.DynamicVal
 			}
@@ -59,6 +60,7 @@ func (s *scope) expand(at hcl.Range, meta map[string]*expression, ctx *hcl.EvalC
 			return cty.DynamicVal
 		}
 		k := key.AsString()
+		s.budget.charge(at, len(k))
 		seen[k] = true
 		if v := one(instance{k, "[" + strconv.Quote(k) + "]", bind(ctx, "each", key, value)}); !v.IsNull() {
 			values[k] = v
@@ -72,6 +74,9 @@ func (s *scope) iterable(e *expression, v cty.Value) bool {
 	case v.IsMarked():
 		s.report(Errorf(e.syntax.Range(), "Invalid for_each", "A sensitive value cannot be used here, since its keys would be printed."))
 	case !v.IsKnown():
+		c := converter{loader: s.loader, at: e.syntax.Range()}
+		_, err := c.unknown(v)
+		c.fail("for_each", cmp.Or(err, errNoValue))
 	case v.IsNull() || !v.CanIterateElements():
 		s.report(Errorf(e.syntax.Range(), "Invalid for_each", "for_each takes a map, a set or a list. For none or one, use enabled."))
 	default:
@@ -116,6 +121,7 @@ func (s *scope) evaluateBlock(d *declaration) cty.Value {
 		if b.broken {
 			return cty.DynamicVal
 		}
+		b.secrets = union(b.secrets)
 		s.config.Blocks = append(s.config.Blocks, b)
 		s.blocks[b.Address] = b
 		return exported(b, n.spec)
@@ -141,7 +147,7 @@ func (s *scope) fill(b *Block, n *node, label string, ctx *hcl.EvalContext) {
 	b.attrs = make(map[string]Value, len(n.attrs))
 	b.top.broken = b.top.broken || n.broken
 	for _, a := range n.attrs {
-		v, ok := s.typed(a.def, s.value(a.expr, ctx), a.expr.syntax, b.top)
+		v, ok := s.attribute(a.def, a.expr, ctx, b.top)
 		switch {
 		case !ok:
 			b.top.broken = true
@@ -152,15 +158,16 @@ func (s *scope) fill(b *Block, n *node, label string, ctx *hcl.EvalContext) {
 			b.top.broken = true
 		}
 	}
-	seen := map[[2]string]hcl.Range{}
+	seen := map[[2]string]*node{}
 	for _, child := range n.children {
 		ok := s.copies(child, ctx, func(label string, ctx *hcl.EvalContext) {
 			id := [2]string{child.spec.Type, label}
 			if first, again := seen[id]; again {
-				s.report(Errorf(child.at, "Duplicate "+child.spec.Type+" block", "The first is at %s:%d.", first.Filename, first.Start.Line))
+				s.report(Errorf(child.at, "Duplicate "+child.spec.Type+" block", "The first is at %s:%d.", first.at.Filename, first.at.Start.Line))
+				b.top.broken = true
 				return
 			}
-			seen[id] = child.at
+			seen[id] = child
 			nested := &Block{top: b.top, Address: b.Address}
 			s.fill(nested, child, label, ctx)
 			b.Blocks = append(b.Blocks, nested)
@@ -181,10 +188,11 @@ func (s *scope) copies(n *node, ctx *hcl.EvalContext, each func(string, *hcl.Eva
 		return false
 	}
 	for it := all.ElementIterator(); it.Next(); {
+		s.budget.charge(n.at, turnCost)
 		key, value := it.Element()
 		inner, label := bind(ctx, d.iterator, key, value), ""
 		if d.labels != nil {
-			labels, ok := s.typed(&Attr{Name: "labels", Type: Strings, Public: true}, s.value(d.labels, inner), d.labels.syntax, nil)
+			labels, ok := s.typed(&Attr{Name: "labels", Type: Strings, Public: true}, s.value(d.labels, inner), d.labels.syntax)
 			if ok && len(labels.List()) != 1 {
 				s.report(Errorf(labels.Range, "Invalid labels", "A %s block has exactly one label.", n.spec.Type))
 			}

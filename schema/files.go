@@ -1,9 +1,11 @@
 package schema
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -61,10 +63,11 @@ func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
 func parse(name string, src []byte, admit func(tokens int) bool) (hcl.Body, hcl.Diagnostics) {
 	var tokens int
 	var tooMuch *limitError
+	seen := &shape{}
 	if isJSON(name) {
 		tokens, tooMuch = measureJSON(src)
-	} else {
-		tokens, tooMuch = measure(src, false)
+	} else if seen, tooMuch = measure(src, false); tooMuch == nil {
+		tokens, src = seen.cost(), src[:seen.pos]
 	}
 	if tooMuch == nil && !admit(tokens) {
 		tooMuch = &limitError{1, "The configuration's files together are larger than the limit of 128 MiB or 3 million tokens."}
@@ -81,12 +84,56 @@ func parse(name string, src []byte, admit func(tokens int) bool) (hcl.Body, hcl.
 		if len(src) > 0 && src[len(src)-1] != '\n' {
 			src = append(src[:len(src):len(src)], '\n')
 		}
+		if body := parseInParts(name, src, seen.cuts); body != nil && !seen.broken {
+			return body, nil
+		}
 		file, diags = hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+		diags = seen.syntaxError(name, 1, diags)
 	}
 	if diags.HasErrors() {
-		return nil, diags
+		return nil, diags[:min(len(diags), maxDiagnostics)]
 	}
 	return file.Body, diags
+}
+
+// partBytes is the size of the parts in which a long file is parsed.
+const partBytes = 4 << 10
+
+// parseInParts is twice as fast as one parse, whose list of tokens is copied
+// again and again as it grows. On any fault it returns nil, so that the
+// diagnostics are those of the whole file.
+func parseInParts(name string, src []byte, cuts []hcl.Pos) *hclsyntax.Body {
+	if len(cuts) < 2 {
+		return nil
+	}
+	parts := make([]*hclsyntax.Body, len(cuts))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, start := range cuts {
+		end := len(src)
+		if i+1 < len(cuts) {
+			end = cuts[i+1].Byte
+		}
+		group.Go(func() error {
+			if file, diags := hclsyntax.ParseConfig(src[start.Byte:end], name, start); len(diags) == 0 {
+				parts[i], _ = file.Body.(*hclsyntax.Body)
+			}
+			return nil
+		})
+	}
+	if _ = group.Wait(); slices.Contains(parts, nil) {
+		return nil
+	}
+	whole := parts[0]
+	for _, part := range parts[1:] {
+		want := len(whole.Attributes) + len(part.Attributes)
+		if maps.Copy(whole.Attributes, part.Attributes); len(whole.Attributes) < want {
+			return nil
+		}
+		whole.Blocks = append(whole.Blocks, part.Blocks...)
+		whole.SrcRange.End, whole.EndRange = part.SrcRange.End, part.EndRange
+	}
+	return whole
 }
 
 // parseFiles parses files in parallel. A body is nil where its file is bad.

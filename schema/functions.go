@@ -39,7 +39,7 @@ func (l *loader) builtinFunctions() map[string]function.Function {
 
 		"alltrue": quantifier(false), "anytrue": quantifier(true), "chunklist": stdlib.ChunklistFunc,
 		"coalesce": coalesceFunc, "coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc,
-		"concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "distinct": stdlib.DistinctFunc,
+		"concat": stdlib.ConcatFunc, "contains": containsFunc, "distinct": distinctFunc,
 		"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "index": indexFunc, "keys": stdlib.KeysFunc,
 		"length": lengthFunc, "lookup": lookupFunc, "matchkeys": matchKeysFunc, "merge": stdlib.MergeFunc, "one": oneFunc,
 		"range": rangeFunc, "reverse": stdlib.ReverseListFunc, "setintersection": stdlib.SetIntersectionFunc,
@@ -64,7 +64,7 @@ func (l *loader) builtinFunctions() map[string]function.Function {
 	maps.Copy(all, l.fileFunctions())
 	maps.Copy(all, l.options.Functions)
 	for name, cost := range amplifiers {
-		all[name] = guarded(all[name], cost)
+		all[name] = l.guarded(all[name], cost)
 	}
 	return all
 }

@@ -29,6 +29,7 @@ func (l *loader) fileFunctions() map[string]function.Function {
 		"file": textFunc(l.fileText),
 		"filebase64": textFunc(func(name string) (string, error) {
 			raw, err := readFile(l.resolve(name))
+			l.budget.charge(l.budget.at, len(raw)/6)
 			return base64.StdEncoding.EncodeToString(raw), err
 		}),
 		"fileexists": define(cty.Bool, []cty.Type{cty.String}, false, func(args []cty.Value) (cty.Value, error) {
@@ -85,7 +86,7 @@ func (l *loader) hashFunctions(hash crypto.Hash, encode func([]byte) string) (of
 			if text, notText := cleanText(name, raw); notText == nil {
 				raw = text
 			}
-			l.budget.charge(hcl.Range{}, len(raw)/8)
+			l.budget.charge(l.budget.at, len(raw)/8)
 			return digest(raw), err
 		})
 }
@@ -99,9 +100,9 @@ func (l *loader) fileText(name string) (string, error) {
 			return "", err
 		}
 		l.config.Sources[name] = src
-		l.fileByContent[string(src)] = name
+		l.fileByContent[cty.NormalizeString(string(src))] = name
 	}
-	l.budget.charge(lineRange(name, 1), len(src)/8)
+	l.budget.charge(l.budget.at, len(src)/8)
 	return string(src), nil
 }
 
@@ -113,6 +114,7 @@ func (l *loader) fileSet(args []cty.Value) (cty.Value, error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
+	l.budget.charge(l.budget.at, 4*turnCost*(1+len(names)))
 	var found []cty.Value
 	for _, name := range names {
 		if info, err := os.Stat(filepath.Join(dir, base, name)); err == nil && info.Mode().IsRegular() {
@@ -136,7 +138,7 @@ func (l *loader) template(name, text string, vars cty.Value) (cty.Value, error) 
 	}
 	l.budget.charge(lineRange(name, 1), 4*turnCost+len(text))
 	syntax, diags := parseText([]byte(text), name, hcl.InitialPos, true)
-	l.budget.meter(syntax)
+	l.meter(syntax)
 	ctx := &hcl.EvalContext{Functions: l.functions, Variables: map[string]cty.Value{}}
 	for key, v := range vars.AsValueMap() {
 		ctx.Variables[key] = v

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -25,7 +26,9 @@ var amplifiers = map[string]estimate{
 		}
 		return n, nil
 	},
-	"distinct":   func(args []cty.Value) (float64, error) { return size(args[0]) * size(args[0]) / 2, nil },
+	"range":      func([]cty.Value) (float64, error) { return 0, nil }, // it has a limit of its own
+	"tonumber":   digitsEstimate,
+	"parseint":   digitsEstimate,
 	"matchkeys":  func(args []cty.Value) (float64, error) { return size(args[1]) * size(args[2]), nil },
 	"format":     formatEstimate,
 	"formatlist": formatEstimate,
@@ -54,17 +57,18 @@ var amplifiers = map[string]estimate{
 		return float64(turnCost * strings.Count(args[1].AsString(), args[0].AsString())), nil
 	},
 	"regexall": func(args []cty.Value) (float64, error) {
-		return turnCost * size(args[1]) * float64(1+strings.Count(args[0].AsString(), "(")), nil
+		return 4 * size(args[1]) * float64(1+strings.Count(args[0].AsString(), "(")), nil
 	},
 	"csvdecode": func(args []cty.Value) (float64, error) {
 		text := args[0].AsString()
 		return float64(turnCost * (strings.Count(text, ",") + strings.Count(text, "\n"))), nil
 	},
 	"jsondecode": func(args []cty.Value) (float64, error) {
-		if _, tooMuch := measureJSON([]byte(args[0].AsString())); tooMuch != nil {
+		tokens, tooMuch := measureJSON([]byte(args[0].AsString()))
+		if tooMuch != nil {
 			return 0, errors.New("limit exceeded: " + strings.TrimSuffix(tooMuch.what, "."))
 		}
-		return 0, nil
+		return float64(4 * tokens), nil
 	},
 	"yamldecode": func(args []cty.Value) (float64, error) {
 		if _, err := DecodeYAML([]byte(args[0].AsString())); err != nil {
@@ -72,6 +76,13 @@ var amplifiers = map[string]estimate{
 		}
 		return 0, nil
 	},
+}
+
+func digitsEstimate(args []cty.Value) (float64, error) {
+	if size(args[0]) > maxDigits {
+		return 0, fmt.Errorf("the number is past the limit of %d digits", maxDigits)
+	}
+	return 0, nil
 }
 
 func formatEstimate(args []cty.Value) (float64, error) {
@@ -105,7 +116,7 @@ func size(v cty.Value) float64 {
 
 // guarded refuses a call whose estimate is past the limit. Its result type is
 // dynamic, because finding the type can be the whole work.
-func guarded(f function.Function, cost estimate) function.Function {
+func (l *loader) guarded(f function.Function, cost estimate) function.Function {
 	return function.New(&function.Spec{
 		Params: f.Params(), VarParam: f.VarParam(), Type: function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
@@ -122,7 +133,17 @@ func guarded(f function.Function, cost estimate) function.Function {
 			if work > maxWork {
 				return cty.NilVal, errors.New("the result would be past the limit of about a million elements or 100 MiB")
 			}
-			return f.Call(args)
+			out, err := f.Call(args)
+			if err == nil {
+				// A call that fits may still be one of thousands.
+				made, _ := out.Unmark()
+				if made.CanIterateElements() && made.IsKnown() {
+					work = max(work, turnCost*size(made))
+				}
+				l.budget.charge(l.budget.at, int(work))
+				l.budget.weigh(l.budget.at, out, 0)
+			}
+			return out, err
 		},
 	})
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -93,6 +94,25 @@ var indexFunc = define(cty.Number, []cty.Type{anything, anything}, false, func(a
 	return cty.NilVal, errors.New("the list does not hold the value")
 })
 
+// distinctFunc takes linear time, where go-cty's is quadratic.
+var distinctFunc = define(anything, []cty.Type{cty.List(anything)}, false, func(args []cty.Value) (cty.Value, error) {
+	t := args[0].Type().ElementType()
+	seen := cty.NewValueSet(t)
+	return listOf(t, slices.DeleteFunc(args[0].AsValueSlice(), func(v cty.Value) bool {
+		defer seen.Add(v)
+		return seen.Has(v)
+	})), nil
+})
+
+// containsFunc can look for null, for which go-cty's has no answer.
+var containsFunc = define(cty.Bool, []cty.Type{anything, anything}, true, func(args []cty.Value) (cty.Value, error) {
+	items, err := elements(args[0])
+	if err != nil || len(args) != 2 {
+		return cty.NilVal, errors.New("it takes a list or set, and a value")
+	}
+	return cty.BoolVal(slices.ContainsFunc(items, func(v cty.Value) bool { return v.Equals(args[1]).True() })), nil
+})
+
 var oneFunc = define(anything, []cty.Type{anything}, false, func(args []cty.Value) (cty.Value, error) {
 	switch items, err := elements(args[0]); {
 	case err != nil:
@@ -172,13 +192,21 @@ var rangeFunc = define(cty.List(cty.Number), []cty.Type{cty.Number, cty.Number},
 	return listOf(cty.Number, out), nil
 })
 
+// sealed hides a collection from go-cty, which walks every argument of a call.
+var sealed = cty.Capsule("collection", reflect.TypeFor[cty.Value]())
+
 // transparent makes a function that sees its arguments' marks, so that one
 // sensitive entry does not make a whole collection's length or lookup sensitive.
 func transparent(params int, optional bool, impl func(args []cty.Value) (cty.Value, error)) function.Function {
 	p := function.Parameter{Name: "value", Type: anything, AllowMarked: true, AllowNull: true, AllowUnknown: true, AllowDynamicType: true}
 	spec := &function.Spec{
 		Params: slices.Repeat([]function.Parameter{p}, params), Type: function.StaticReturnType(anything),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			if args[0].Type() == sealed {
+				args = slices.Concat([]cty.Value{*args[0].EncapsulatedValue().(*cty.Value)}, args[1:])
+			}
+			return impl(args)
+		},
 	}
 	if optional {
 		spec.VarParam = &p

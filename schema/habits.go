@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +32,8 @@ var (
 		"terraform": `There are no workspaces. Declare a variable, and use it in the stack's name or namespace.`,
 		"each":      `"each" exists only in a block that has for_each.`,
 	}
-	unstableFunctions = []string{"timestamp", "plantimestamp", "uuid", "bcrypt"}
+	habitualAttributes = slices.Sorted(maps.Keys(attributeHabits))
+	unstableFunctions  = []string{"timestamp", "plantimestamp", "uuid", "bcrypt"}
 )
 
 // withoutHabits reports Terraform's blocks and attributes in a body, where the
@@ -41,10 +43,9 @@ func (l *loader) withoutHabits(body hcl.Body, known *hcl.BodySchema, top bool) h
 	if !ok {
 		return body
 	}
-	for name, attr := range native.Attributes {
-		advice, isHabit := attributeHabits[name]
-		if isHabit && !slices.ContainsFunc(known.Attributes, func(a hcl.AttributeSchema) bool { return a.Name == name }) {
-			l.report(Errorf(attr.NameRange, "Unsupported argument "+name, "%s", advice))
+	for _, name := range habitualAttributes {
+		if attr := native.Attributes[name]; attr != nil && !slices.ContainsFunc(known.Attributes, func(a hcl.AttributeSchema) bool { return a.Name == name }) {
+			l.report(Errorf(attr.NameRange, "Unsupported argument "+name, "%s", attributeHabits[name]))
 			delete(native.Attributes, name)
 		}
 	}
@@ -60,8 +61,9 @@ func (l *loader) withoutHabits(body hcl.Body, known *hcl.BodySchema, top bool) h
 	return native
 }
 
-// reportTerraformFiles explains files that Terraform would read and dynctl does not.
-func (l *loader) reportTerraformFiles(files listing) {
+// reportTerraformFiles explains files that Terraform would read and dynctl does
+// not. It reports whether they explain a directory without configuration.
+func (l *loader) reportTerraformFiles(files listing) bool {
 	for _, path := range files.terraform {
 		name := filepath.Base(path)
 		switch {
@@ -69,7 +71,8 @@ func (l *loader) reportTerraformFiles(files listing) {
 			l.report(Warnf(lineRange(path, 1), "Variable file not read", "dynctl does not load .tfvars files by itself. Rename %s to NAME.auto.vars.hcl, or pass it with --var-file.", name))
 		case len(files.config) == 0 && !strings.Contains(name, ".tfvars"):
 			l.report(Errorf(lineRange(path, 1), "Terraform files", "dynctl reads *.hcl, not *.tf. Rename the files, and in place of each resource write a graph, model, device, secret or manifest block."))
-			return
+			return true
 		}
 	}
+	return false
 }

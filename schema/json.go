@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -30,6 +32,10 @@ func (l *loader) fromJSON(expr hcl.Expression, bare bool) hclsyntax.Expression {
 	if v.Type() != cty.String || v.IsNull() {
 		return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: at}
 	}
+	if text := v.AsString(); !bare && !strings.Contains(text, "${") && !strings.Contains(text, "%{") {
+		return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: at}
+	}
+	l.budget.charge(at, len(v.AsString()))
 	start := hcl.Pos{Line: at.Start.Line, Column: at.Start.Column + 1, Byte: at.Start.Byte + 1}
 	syntax, diags := parseText([]byte(v.AsString()), at.Filename, start, !bare)
 	l.report(diags...)
@@ -40,15 +46,16 @@ func (l *loader) fromJSON(expr hcl.Expression, bare bool) hclsyntax.Expression {
 // the result evaluates to an unknown value.
 func parseText(src []byte, name string, start hcl.Pos, template bool) (hclsyntax.Expression, hcl.Diagnostics) {
 	unknown := &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: hcl.Range{Filename: name, Start: start, End: start}}
-	if _, tooMuch := measure(src, template); tooMuch != nil {
+	seen, tooMuch := measure(src, template)
+	if tooMuch != nil {
 		return unknown, hcl.Diagnostics{Errorf(lineRange(name, start.Line+tooMuch.line-1), "Limit exceeded", "%s", tooMuch.what)}
 	}
 	parse := hclsyntax.ParseExpression
 	if template {
 		parse = hclsyntax.ParseTemplate
 	}
-	syntax, diags := parse(src, name, start)
-	if diags.HasErrors() {
+	syntax, diags := parse(src[:seen.pos], name, start)
+	if diags = seen.syntaxError(name, start.Line, diags); diags.HasErrors() {
 		return unknown, diags
 	}
 	return syntax, diags

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -67,13 +68,20 @@ type loader struct {
 	functions   map[string]function.Function
 	env         map[string]string
 	realPaths   map[string]string
+	cwd         string
 	// blocks finds the block behind a reference.
 	blocks map[string]*Block
 	// fileByContent lets a value that is a whole file point into that file.
 	fileByContent map[string]string
 	evaluating    []*result
+	// supplied holds the values behind config.Variables.
+	supplied map[string]cty.Value
 
-	tokens, bytes, instances, templateDepth int
+	// failed is set by the first error, and secretMissing by the first sensitive
+	// variable without a value. Nothing else explains an unknown value.
+	failed, secretMissing bool
+
+	tokens, bytes, instances, templateDepth, suggested int
 }
 
 type diagKey struct {
@@ -89,19 +97,25 @@ func Load(options Options) (config *Config, diags hcl.Diagnostics) {
 		config: &Config{Groups: map[string][]string{}, Sources: map[string][]byte{}, Variables: map[string]json.RawMessage{}},
 		specs:  map[string]*Spec{}, schemas: map[*Spec]*hcl.BodySchema{}, directories: map[string]*declarations{},
 		blocks: map[string]*Block{}, fileByContent: map[string]string{}, env: environment(options.Env), realPaths: map[string]string{},
+		supplied: map[string]cty.Value{},
 	}
 	for _, spec := range options.Specs {
 		l.specs[spec.Type] = spec
 	}
+	cwd, _ := filepath.Abs(options.Dir)
+	l.cwd = filepath.ToSlash(cwd)
 	l.functions = l.builtinFunctions()
 	defer func() {
-		if r := recover(); r == l.budget {
-			l.config.Blocks = nil
-			config, diags = l.config, hcl.Diagnostics{l.budget.refusal}
-		} else if r != nil {
+		r := recover()
+		if r != nil && r != l.budget {
 			panic(r)
 		}
+		if l.budget.refusal != nil {
+			l.config.Blocks = nil
+			config, diags = l.config, hcl.Diagnostics{l.budget.refusal}
+		}
 	}()
+	defer func() { l.config.Secrets = union(l.config.Secrets) }()
 	if decls := l.declare(options.Dir, hcl.Range{}); decls != nil {
 		l.evaluateRoot(decls)
 	}
@@ -122,11 +136,13 @@ func (l *loader) evaluateRoot(decls *declarations) {
 			continue
 		}
 		v := root.evaluate(d).value
-		if v.ContainsMarked() && !d.sensitive {
-			l.report(Errorf(d.at, "Output holds a sensitive value", "Add sensitive = true to say that this is meant."))
-		}
 		c := converter{loader: l, at: d.at}
-		if raw, err := c.plain(v, false); err == nil {
+		switch raw, err := c.plain(v, false); {
+		case err != nil:
+			c.fail(d.String(), err)
+		case c.marked && !d.sensitive:
+			l.report(Errorf(d.at, "Output holds a sensitive value", "Add sensitive = true to say that this is meant."))
+		default:
 			l.config.Outputs = append(l.config.Outputs, Output{d.name, raw, d.sensitive})
 		}
 	}
@@ -141,10 +157,17 @@ func (l *loader) report(diags ...*hcl.Diagnostic) {
 		if d.Subject != nil {
 			key.at = *d.Subject
 		}
-		if !l.seen[key] {
-			l.seen[key] = true
-			l.diags = append(l.diags, d)
+		switch {
+		case l.seen[key], len(l.diags) > maxDiagnostics && l.failed:
+			continue
+		case len(l.diags) >= maxDiagnostics && d.Severity == hcl.DiagWarning:
+			continue
+		case len(l.diags) >= maxDiagnostics && l.failed:
+			d = Errorf(hcl.Range{}, "Too many problems", "Only the first %d are shown.", maxDiagnostics)
 		}
+		l.seen[key] = true
+		l.diags = append(l.diags, d)
+		l.failed = l.failed || d.Severity == hcl.DiagError
 	}
 }
 
@@ -166,6 +189,6 @@ func (l *loader) constantBool(attr *hcl.Attribute, fallback bool) bool {
 	if attr == nil {
 		return fallback
 	}
-	v, _ := l.typed(&Attr{Name: attr.Name, Type: Bool}, l.constant(attr), attr.Expr, nil)
+	v, _ := l.typed(&Attr{Name: attr.Name, Type: Bool}, l.constant(attr), attr.Expr)
 	return v.Bool()
 }

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -41,7 +40,7 @@ func (l *loader) declareCall(block *hcl.Block) *moduleCall {
 		l.report(Errorf(block.DefRange, "Missing required argument", `A module needs a source, such as "./modules/serving".`))
 		return call
 	}
-	v, ok := l.typed(&Attr{Name: "source", Type: String}, l.constant(attr), attr.Expr, nil)
+	v, ok := l.typed(&Attr{Name: "source", Type: String}, l.constant(attr), attr.Expr)
 	source := strings.ReplaceAll(v.Str(), `\`, "/")
 	if first, _, _ := strings.Cut(source, "/"); first == "." || first == ".." {
 		call.source, call.sourceAt = source, v.Range
@@ -75,7 +74,7 @@ func (s *scope) evaluateCall(d *declaration) (cty.Value, []string) {
 		}
 		for _, a := range call.arguments {
 			if decls.byKind["var"][a.name] == nil {
-				s.report(Errorf(a.at, "Unsupported argument", "The module declares no variable %q.%s", a.name, Suggest(a.name, slices.Collect(maps.Keys(decls.byKind["var"])))))
+				s.report(Errorf(a.at, "Unsupported argument", "The module declares no variable %q.%s", a.name, suggestAmong(s.loader, a.name, decls.byKind["var"])))
 			}
 			child.inputs[a.name] = input{s.value(a.expr, in.ctx), a.expr.syntax.Range(), argumentDeps[a.name]}
 		}

@@ -2,12 +2,10 @@ package schema
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -87,15 +85,18 @@ func (s *scope) reportCycle(d *declaration, r *result) {
 
 // context evaluates what refs name, and returns it with their dependencies.
 func (s *scope) context(refs []hcl.Traversal) (*hcl.EvalContext, []string) {
+	if len(refs) == 0 {
+		return &hcl.EvalContext{Functions: s.functions}, nil
+	}
+	s.budget.charge(refs[0].SourceRange(), len(refs))
 	ctx := &hcl.EvalContext{Functions: s.functions, Variables: map[string]cty.Value{}}
 	var deps []string
 	members := map[string]map[string]cty.Value{}
 	for _, ref := range refs {
 		kind := ref.RootName()
 		if kind == "path" {
-			cwd, _ := filepath.Abs(s.options.Dir)
 			ctx.Variables[kind] = cty.ObjectVal(map[string]cty.Value{
-				"module": cty.StringVal(s.dir), "root": cty.StringVal("."), "cwd": cty.StringVal(filepath.ToSlash(cwd)),
+				"module": cty.StringVal(s.dir), "root": cty.StringVal("."), "cwd": cty.StringVal(s.cwd),
 			})
 			continue
 		}
@@ -120,8 +121,11 @@ func (s *scope) context(refs []hcl.Traversal) (*hcl.EvalContext, []string) {
 		}
 	}
 	for kind, values := range members {
-		ctx.Variables[kind] = cty.ObjectVal(values)
+		if _, incomplete := ctx.Variables[kind]; !incomplete {
+			ctx.Variables[kind] = cty.ObjectVal(values)
+		}
 	}
+	s.budget.charge(refs[0].SourceRange(), len(deps))
 	return ctx, union(deps)
 }
 
@@ -170,63 +174,11 @@ func (s *scope) lookup(ref hcl.Traversal, name string, named bool) *declaration 
 	case !named:
 		s.report(Errorf(at, "Incomplete reference", "Write %s.NAME.", kind))
 	case s.decls.byKind[kind][name] == nil:
-		s.report(Errorf(at, "Unknown reference", "%s.%s is not declared.%s", kind, name, Suggest(name, slices.Collect(maps.Keys(s.decls.byKind[kind])))))
+		s.report(Errorf(at, "Unknown reference", "%s.%s is not declared.%s", kind, name, suggestAmong(s.loader, name, s.decls.byKind[kind])))
 	default:
 		return s.decls.byKind[kind][name]
 	}
 	return nil
-}
-
-// value evaluates an expression. After an error the value is unknown.
-func (l *loader) value(e *expression, ctx *hcl.EvalContext) cty.Value {
-	v, diags := e.syntax.Value(ctx)
-	l.budget.charge(e.syntax.Range(), 1)
-	for _, d := range diags[:min(len(diags), 20)] {
-		l.report(explain(d))
-	}
-	if diags.HasErrors() {
-		return cty.DynamicVal
-	}
-	return v
-}
-
-// explain improves one of HCL's diagnostics, and keeps sensitive values out of it.
-func explain(d *hcl.Diagnostic) *hcl.Diagnostic {
-	out := &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail, Subject: d.Subject}
-	if call, ok := d.Expression.(*hclsyntax.FunctionCallExpr); ok && slices.Contains(unstableFunctions, call.Name) {
-		out.Detail = call.Name + "() would make two plans of one configuration differ, so it does not exist. Pass the value in as a variable."
-		return out
-	}
-	if d.Expression != nil && d.EvalContext != nil {
-		for _, ref := range d.Expression.Variables() {
-			if v, _ := ref.TraverseAbs(d.EvalContext); v.ContainsMarked() {
-				out.Detail = "The details are withheld, since the expression uses a sensitive value."
-				return out
-			}
-		}
-	}
-	if d.Summary == "Unsupported attribute" && d.Subject != nil {
-		out.Detail += suggestAttribute(d)
-	}
-	if strings.Contains(out.Detail, "goroutine ") {
-		out.Detail, _, _ = strings.Cut(out.Detail, "\n")
-	}
-	return out
-}
-
-func suggestAttribute(d *hcl.Diagnostic) string {
-	ref, ok := d.Expression.(*hclsyntax.ScopeTraversalExpr)
-	if !ok || d.EvalContext == nil {
-		return ""
-	}
-	for i, step := range ref.Traversal {
-		if attr, ok := step.(hcl.TraverseAttr); ok && attr.SrcRange == *d.Subject {
-			if parent, _ := ref.Traversal[:i].TraverseAbs(d.EvalContext); parent.Type().IsObjectType() {
-				return Suggest(attr.Name, slices.Collect(maps.Keys(parent.Type().AttributeTypes())))
-			}
-		}
-	}
-	return ""
 }
 
 // bind returns a child context with one more name.

@@ -1,10 +1,7 @@
 package schema
 
 import (
-	"encoding/json"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -77,7 +74,7 @@ func (l *loader) typeExpression(attr *hcl.Attribute) hcl.Expression {
 	}
 	_ = hclsyntax.VisitAll(syntax, func(n hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) == 2 {
-			l.budget.meter(call.Args[1])
+			l.meter(call.Args[1])
 		}
 		return nil
 	})
@@ -89,7 +86,7 @@ func (l *loader) conform(name string, v *variable, in input) cty.Value {
 	if v.defaults != nil && !value.IsNull() {
 		value = v.defaults.Apply(value)
 	}
-	value, err := convert.Convert(value, v.typ)
+	value, err := convert.Convert(l.budget.gather(in.at, value, v.typ), v.typ)
 	if err != nil {
 		l.report(Errorf(in.at, "Invalid value for variable", "var.%s must be %s: %s.", name, typeexpr.TypeString(v.typ), err))
 		return cty.DynamicVal
@@ -109,14 +106,15 @@ func (s *scope) evaluateVariable(d *declaration) (cty.Value, []string) {
 	case given:
 		s.budget.weigh(in.at, in.value, 0)
 		value = s.conform(d.name, v, in)
-	case v.fallback != cty.NilVal:
+	case v.fallback.Type() != cty.NilType:
 		value = v.fallback
 	case s.parent != nil:
 		s.report(Errorf(s.calledAt, "Missing required argument", "The module's variable %q has no default.", d.name))
 		return cty.DynamicVal, nil
 	case v.sensitive && v.literal:
 		// A job that only plans need not know secrets.
-		return cty.UnknownVal(cty.String).WithMarks(cty.NewValueMarks(sensitive, unavailable)), nil
+		s.secretMissing = true
+		return cty.UnknownVal(v.typ).WithMarks(cty.NewValueMarks(sensitive, unavailable)), nil
 	default:
 		s.report(Errorf(d.at, "No value for variable", "Set it with --var %s=VALUE, DYNCTL_VAR_%[1]s, --var-file or a *.auto.vars.hcl file.", d.name))
 		return cty.DynamicVal, nil
@@ -126,7 +124,7 @@ func (s *scope) evaluateVariable(d *declaration) (cty.Value, []string) {
 		_, _ = (&converter{loader: s.loader, at: d.at}).plain(value, false) // notes the secrets
 	} else if given && s.parent == nil {
 		if encoded, err := ctyjson.Marshal(value, cty.DynamicPseudoType); err == nil {
-			s.config.Variables[d.name] = encoded
+			s.config.Variables[d.name], s.supplied[d.name] = encoded, value
 		}
 	}
 	// Its validations refer to the variable itself.
@@ -143,10 +141,13 @@ func (s *scope) valid(d *declaration, at hcl.Range) bool {
 	for _, rule := range d.variable.validations {
 		ctx, _ := s.context(rule.message.references(slices.Clip(rule.condition.refs), nil))
 		holds, _ := s.value(rule.condition, ctx).Unmark()
-		if v, ok := s.typed(&Attr{Name: "condition", Type: Bool}, holds, rule.condition.syntax, nil); !ok || v.Bool() {
+		if !holds.IsKnown() && s.secretMissing {
+			continue // the run that has the secret checks it
+		}
+		if v, ok := s.typed(&Attr{Name: "condition", Type: Bool}, holds, rule.condition.syntax); !ok || v.Bool() {
 			continue
 		}
-		message, _ := s.typed(&Attr{Name: "error_message", Type: String}, s.value(rule.message, ctx), rule.message.syntax, nil)
+		message, _ := s.typed(&Attr{Name: "error_message", Type: String}, s.value(rule.message, ctx), rule.message.syntax)
 		text := message.Str()
 		if message.sensitive {
 			text = "The message is withheld, since it holds a sensitive value."
@@ -155,120 +156,4 @@ func (s *scope) valid(d *declaration, at hcl.Range) bool {
 		valid = false
 	}
 	return valid
-}
-
-func environment(entries []string) map[string]string {
-	env := map[string]string{}
-	for _, entry := range entries {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
-	return env
-}
-
-// rootInputs gathers variable values, weakest first.
-func (l *loader) rootInputs(decls *declarations) map[string]input {
-	declared := decls.byKind["var"]
-	inputs := map[string]input{}
-	for _, d := range decls.order {
-		// CI systems hand an empty string to a job that may not see a secret.
-		if text, ok := l.env["DYNCTL_VAR_"+d.name]; ok && d.variable != nil && (text != "" || !d.variable.sensitive) {
-			inputs[d.name] = l.textInput(d, text)
-		}
-	}
-	for _, path := range decls.files.autoVars {
-		l.fileInputs(path, declared, inputs)
-	}
-	for _, in := range l.options.Inputs {
-		switch name, text, ok := strings.Cut(in.Assignment, "="); {
-		case in.File != "":
-			l.fileInputs(in.File, declared, inputs)
-		case !ok:
-			l.report(Errorf(hcl.Range{}, "Invalid --var", "Write --var NAME=VALUE."))
-		case declared[name] == nil:
-			l.report(undeclared(name, hcl.Range{}, declared))
-		default:
-			inputs[name] = l.textInput(declared[name], text)
-		}
-	}
-	for name, encoded := range l.options.Recorded {
-		value, err := decodeRecorded(encoded)
-		if err != nil {
-			l.report(Errorf(hcl.Range{}, "Damaged plan file", "Its value for var.%s cannot be read.", name))
-			value = cty.DynamicVal
-		}
-		inputs[name] = input{value: value}
-	}
-	return inputs
-}
-
-func decodeRecorded(encoded json.RawMessage) (cty.Value, error) {
-	if _, tooMuch := measureJSON(encoded); tooMuch != nil {
-		return cty.NilVal, tooMuch
-	}
-	return ctyjson.Unmarshal(encoded, cty.DynamicPseudoType)
-}
-
-func undeclared(name string, at hcl.Range, declared map[string]*declaration) *hcl.Diagnostic {
-	return Errorf(at, "Value for undeclared variable", "There is no variable %q.%s", name, Suggest(name, slices.Collect(maps.Keys(declared))))
-}
-
-func (l *loader) textInput(d *declaration, text string) input {
-	if d.variable.literal {
-		return input{value: cty.StringVal(text)}
-	}
-	syntax, diags := parseText([]byte(text), "", hcl.InitialPos, false)
-	l.budget.meter(syntax)
-	value, more := syntax.Value(nil)
-	if diags.HasErrors() || more.HasErrors() {
-		l.report(Errorf(d.at, "Invalid value for variable", `var.%s takes an HCL value such as ["a", "b"] or { key = "value" }.`, d.name))
-		value = cty.DynamicVal
-	}
-	return input{value: value}
-}
-
-func (l *loader) fileInputs(path string, declared map[string]*declaration, inputs map[string]input) {
-	body := l.parseFiles([]string{path})[0]
-	// A variable file may hold secrets, so its lines are quoted only if none can.
-	for _, d := range declared {
-		if d.variable.sensitive {
-			delete(l.config.Sources, path)
-		}
-	}
-	if body == nil {
-		return
-	}
-	for _, attr := range l.attributes(body) {
-		if declared[attr.Name] == nil {
-			// One file may serve several configurations.
-			d := undeclared(attr.Name, attr.NameRange, declared)
-			d.Severity = hcl.DiagWarning
-			l.report(d)
-			delete(l.config.Sources, path)
-			continue
-		}
-		inputs[attr.Name] = input{value: l.constant(attr), at: attr.Expr.Range()}
-	}
-}
-
-// forgetSecretVariables keeps out of saved plans the variables that feed a
-// secret although nobody marked them as sensitive.
-func (l *loader) forgetSecretVariables() {
-	l.config.Secrets = union(l.config.Secrets)
-	for name, encoded := range l.config.Variables {
-		value, _ := decodeRecorded(encoded)
-		_ = cty.Walk(value, func(_ cty.Path, v cty.Value) (bool, error) {
-			if !v.Type().IsPrimitiveType() || v.IsNull() {
-				return true, nil
-			}
-			asText, _ := convert.Convert(v, cty.String)
-			text := asText.AsString()
-			if slices.ContainsFunc(l.config.Secrets, func(s string) bool {
-				return s == text || len(text) >= 2*minSecret && strings.Contains(s, text)
-			}) {
-				delete(l.config.Variables, name)
-			}
-			return true, nil
-		})
-	}
 }
