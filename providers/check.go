@@ -52,7 +52,7 @@ func (o *Object) Diagnostics(findings []Finding) hcl.Diagnostics {
 		if text, ok := f.Path.Get(o.Body).(string); ok && strings.Contains(text, schema.Unavailable) {
 			continue
 		}
-		if o.Kind.Secret == nil && slices.ContainsFunc(o.Sensitive(o.Body), func(p Path) bool { return slices.Equal(p, f.Path) }) {
+		if o.Kind.Secret == nil && slices.ContainsFunc(o.Sensitive(o.Body), f.Path.Under) {
 			f.Detail = "The value at " + f.Path.String() + " is sensitive, so the details are withheld."
 		}
 		d := schema.Errorf(o.Locate(f.Path), f.Summary, "%s: %s", o.Address, f.Detail)

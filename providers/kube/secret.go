@@ -70,7 +70,7 @@ func renderSecret(b *schema.Block, meta providers.Meta) ([]*providers.Object, hc
 		return revisionPath.With(body, strconv.FormatInt(n, 10)), nil
 	}
 	if restart {
-		o.Follows, o.Inputs = []providers.Path{revisionPath}, []providers.Key{self.Key}
+		o.Follows = []providers.Path{revisionPath}
 	}
 	o.Locate = func(p providers.Path) hcl.Range {
 		if len(p) == 1 && p[0].Name == "type" {
