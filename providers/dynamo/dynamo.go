@@ -7,12 +7,15 @@ import (
 	"dynctl/providers"
 	"dynctl/providers/dynamo/internal/blocks"
 	"dynctl/providers/dynamo/internal/kinds"
+	"dynctl/providers/dynamo/internal/status"
+	"dynctl/providers/dynamo/internal/workers"
 )
 
 // New returns the provider.
 func New() providers.Provider {
 	return providers.Provider{
-		Blocks: []*providers.Block{blocks.Graph(), blocks.Model()},
-		Kinds:  kinds.All(),
+		Blocks:  []*providers.Block{blocks.Graph(), blocks.Model(), workers.Block()},
+		Kinds:   append(kinds.All(), workers.Kind()),
+		Reports: []providers.Report{status.Graphs(), workers.Report(), status.Models()},
 	}
 }
