@@ -98,6 +98,9 @@ twice: 2
 	equal(t, docs[0].Duplicates, []int{10})
 	equal(t, []int{docs[0].Line(), docs[0].Line("merged", "b"), docs[0].Line("merged", "absent"), docs[1].Line("0")}, []int{4, 7, 5, 12})
 
+	docs, _ = DecodeYAML([]byte("script: |\n  last line"))
+	equal(t, asJSON(docs[0].Value), `{"script":"last line\n"}`)
+
 	for text, want := range map[string]string{
 		"a:\n\tb: 1": "tabs", "a: 1\nb: {{ .Values.x }}": "line 2: a key must be text", "a: !Ref x": "!Ref", "a: .inf": "quotes",
 		"a: *nobody": "nobody", "a: &a [*a]": "limit", "<<: 1": "only maps",

@@ -62,6 +62,10 @@ func DecodeYAML(src []byte) ([]Document, *YAMLError) {
 	}
 	// Files that were joined with cat keep their byte-order marks.
 	src = bytes.ReplaceAll(src, []byte("\n\uFEFF"), []byte("\n"))
+	// As in kubectl, a script on the last line ends in a line break even if the file does not.
+	if !bytes.HasSuffix(src, []byte("\n")) {
+		src = append(src, '\n')
+	}
 	var docs []Document
 	reader := &yamlReader{}
 	for decoder := yaml.NewDecoder(bytes.NewReader(src)); ; {
