@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -87,6 +88,14 @@ func checkDNSLabel(text string) error {
 	return nil
 }
 
+// checkNotEmpty leaves the rest to Check, so that a placeholder still renders.
+func checkNotEmpty(text string) error {
+	if text == "" {
+		return errors.New("must not be empty; null gives the default")
+	}
+	return nil
+}
+
 var stackSpec = &schema.Spec{
 	Type: "stack",
 	Doc:  "It names the set of objects that the configuration owns.",
@@ -106,7 +115,7 @@ var stackSpec = &schema.Spec{
 var CommonSpec = &schema.Spec{
 	Attrs: []schema.Attr{
 		{Name: "name", Type: schema.String, Public: true, Doc: "The object's name. Default: the label with `_` as `-`, then `-KEY` under `for_each`."},
-		{Name: "namespace", Type: schema.String, Public: true, Check: checkDNSLabel, Doc: "Default: the stack's."},
+		{Name: "namespace", Type: schema.String, Public: true, Check: checkNotEmpty, Doc: "Default: the stack's."},
 		{Name: "labels", Type: schema.StringMap, Doc: "Added to each of the block's objects."},
 		{Name: "annotations", Type: schema.StringMap, Doc: "Added to each of the block's objects."},
 		{Name: "patch", Type: schema.Object, Doc: "Merged last into the block's main object, in Kubernetes' own field names."},

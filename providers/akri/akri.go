@@ -11,7 +11,7 @@ import (
 const (
 	group      = "akri.sh"
 	apiVersion = group + "/v0"
-	install    = "install Akri"
+	install    = "Akri"
 )
 
 // New returns the provider.

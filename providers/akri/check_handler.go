@@ -11,7 +11,7 @@ import (
 
 func (c *checker) checkHandler() {
 	name, _ := handlerPath.Field("name").Get(c.body).(string)
-	text, _ := detailsPath.Get(c.body).(string)
+	text, isText := detailsPath.Get(c.body).(string)
 	h := handlerNamed(name)
 	if name == "" {
 		c.fail(handlerPath.Field("name"), "Missing handler", "spec.discoveryHandler.name is required.")
@@ -24,7 +24,7 @@ func (c *checker) checkHandler() {
 			c.warn(handlerPath.Field("name"), "Unknown handler", "Akri has no handler %q of its own.%s", name, hint)
 		}
 	}
-	if h == nil || strings.Contains(text, schema.Unavailable) {
+	if h == nil || !isText && detailsPath.Get(c.body) != nil || strings.Contains(text, schema.Unavailable) {
 		return
 	}
 	parsed, err := parseDetails(text)

@@ -2,6 +2,7 @@ package akri
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -57,7 +58,16 @@ func flow(value any) string {
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
 	text, _ := json.Marshal(value) // a Body's values always encode
-	return string(text)
+	var b strings.Builder
+	for _, r := range string(text) {
+		// JSON leaves characters bare that YAML refuses, or reads as line ends.
+		if r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 // parseDetails is nil, without an error, for text that holds no document.

@@ -48,7 +48,7 @@ type cacheEntryShape struct {
 
 func recordKind[Spec any](name, plural string) *providers.Kind {
 	return &providers.Kind{
-		Group: group, Name: name, Plural: plural, Versions: []string{apiVersion}, Install: "install ModelExpress's CRDs",
+		Group: group, Name: name, Plural: plural, Versions: []string{apiVersion}, Install: "ModelExpress",
 		Check:     checkRecord[Spec],
 		CheckPath: func(_ string, p providers.Path) error { return shape.CheckPath[record[Spec]](p) },
 		Protected: protected,

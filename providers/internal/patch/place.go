@@ -22,7 +22,7 @@ type place struct {
 
 func root(base, patch map[string]any) place {
 	has := func(field string) bool { return base[field] != nil || patch[field] != nil }
-	return place{service: has("componentType") || has("extraPodSpec"), configMap: base["kind"] == "ConfigMap"}
+	return place{service: has("componentType") || has("extraPodSpec"), configMap: base["kind"] == "ConfigMap" || patch["kind"] == "ConfigMap"}
 }
 
 func (at place) enter(field string) place {

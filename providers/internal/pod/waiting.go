@@ -40,6 +40,9 @@ func trouble(status providers.Body) (string, bool) {
 		case "CrashLoopBackOff":
 			restarts := providers.Field[int64](c, "restartCount")
 			reason := fmt.Sprintf("CrashLoopBackOff after %d restarts", restarts)
+			if restarts == 1 {
+				reason = strings.TrimSuffix(reason, "s")
+			}
 			if last := exit(c, "lastState"); last != "" {
 				reason += ": " + last
 			}
