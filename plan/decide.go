@@ -101,6 +101,9 @@ func (s *Step) claimant() claimant {
 	return nobody
 }
 
+// Owned reports whether the live object is this stack's.
+func (s *Step) Owned() bool { return s.claimant() == thisStack }
+
 func (s *Step) protected() string {
 	if s.Kind.Protected == nil || s.Live == nil {
 		return ""
@@ -261,9 +264,11 @@ func (s *Step) decidePresent(owner claimant) {
 
 // outdated reports whether the configuration differs from what was applied.
 func (s *Step) outdated() bool {
-	if !equal(s.marks, s.Live.marks()) || s.Live.markedStack() != s.planner.stack || s.StatusDue() {
-		return true
-	}
+	return !equal(s.marks, s.Live.marks()) || s.Live.markedStack() != s.planner.stack || s.StatusDue() || s.secretsDiffer()
+}
+
+// secretsDiffer compares the sensitive values, which no hash covers.
+func (s *Step) secretsDiffer() bool {
 	for _, p := range outside(outside(s.sensitive, s.Missing), s.ignored) {
 		if want, have := p.Get(s.Body), p.Get(s.Live.Body); !covers(want, have) && (have != nil || !isZero(want)) {
 			return true

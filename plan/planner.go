@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -104,6 +105,32 @@ func (s *Step) Again(live *Live) *Step {
 		fresh.Action, fresh.Errors = Release, nil
 	}
 	return fresh
+}
+
+// Landed reports whether live is the outcome of this very step, whose answer was lost.
+func (s *Step) Landed(live *Live) bool {
+	if live == nil || live.Meta("deletionTimestamp") != "" || (live.Meta("uid") == s.UID) != (s.Action == Update || s.Action == Adopt) {
+		return false
+	}
+	subject := s.Subject
+	subject.Live, subject.Record = live, nil
+	if s.Action == Update && s.base != nil && s.Record.Hash == s.hash {
+		subject.Record = s.Record
+	}
+	fresh := s.planner.decide(subject, s.Wave, "")
+	// A webhook's rewrite looks like drift by dynctl itself.
+	return fresh.claimant() == thisStack && equal(fresh.marks, live.marks()) && !fresh.secretsDiffer() && !slices.ContainsFunc(fresh.Drift, func(d Drift) bool {
+		return d.Manager != FieldManager || subject.Record != nil
+	})
+}
+
+// OnlyReverts reports whether the step does nothing but restore what was last applied.
+func (s *Step) OnlyReverts() bool {
+	if s.Action == "" {
+		return true
+	}
+	return s.Object != nil && len(s.Drift) > 0 && s.Record != nil && s.Record.Hash == s.hash && maps.Equal(s.Record.Marks, lifecycleMarks(s.marks)) &&
+		(s.Action == Create || !slices.ContainsFunc(s.Fields, func(f Field) bool { return !f.Reverts && !strings.Contains(f.Path, markPrefix) }))
 }
 
 // relate makes the decisions that depend on other objects.

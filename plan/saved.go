@@ -116,7 +116,9 @@ func (p *Plan) Differences(fresh *Plan, steps []*Step) []string {
 		delete(approved, s.Key)
 	}
 	for _, c := range approved {
-		out = append(out, fmt.Sprintf("%s: the plan would %s it, which is no longer needed", c.Address, c.Action))
+		if !c.Uncertain {
+			out = append(out, fmt.Sprintf("%s: the plan would %s it, which is no longer needed", c.Address, c.Action))
+		}
 	}
 	if len(out) == 0 && p.Saved != nil && p.Saved.Secrets != nil && !bytes.Equal(p.Saved.Secrets.sum(steps), p.Saved.Secrets.Hash) {
 		out = append(out, "a sensitive value is not the one that was planned with, in "+strings.Join(slices.Sorted(maps.Keys(p.Saved.Secrets.Paths)), " or "))
