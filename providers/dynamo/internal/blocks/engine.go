@@ -137,6 +137,7 @@ func (d *decoder) engine(s source, p *part) engine {
 		d.report(schema.Warnf(ref.Range, "LoRA flags are not generated", "%s has lora = true, but dynctl knows the flags only for vllm. Give those of %s in flags.", ref.Block().Address, e.backend))
 	}
 	config := s.merged("engine_config")
+	d.fitsGPUs(s, config, e)
 	if text := d.engineText(config, e); text != "" {
 		name := fmt.Sprintf("%s-%s-%.4x", d.meta.Name, strings.ToLower(p.name), sha256.Sum256([]byte(text)))
 		body := object("v1", "ConfigMap", name, d.meta.Namespace)
@@ -146,6 +147,15 @@ func (d *decoder) engine(s source, p *part) engine {
 		e.configured = true
 	}
 	return e
+}
+
+// fitsGPUs checks the parallelism in an engine file, which the graph's own
+// check cannot see. A flag overrides the file, and is checked there.
+func (d *decoder) fitsGPUs(s source, config schema.Value, e engine) {
+	size, gpus := config.At("tensor_parallel_size"), s.get("gpus").Int()*max(s.get("nodes").Int(), 1)
+	if needed := size.Int() * max(config.At("pipeline_parallel_size").Int(), 1); e.tensorParallel == 0 && gpus > 0 && needed > gpus {
+		d.errorf(size.Range, "Too few GPUs", "The parallelism in engine_config needs %d GPUs, but a replica of worker %q has %d.", needed, s.own.Label, gpus)
+	}
 }
 
 func (d *decoder) model(ref schema.Value) model {

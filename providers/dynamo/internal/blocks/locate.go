@@ -107,9 +107,8 @@ func (s source) candidates(field string, rest providers.Path) []schema.Value {
 		return []schema.Value{s.get("type"), s.get("role")}
 	case "args":
 		// A step after args names a flag.
-		for i, step := range rest {
-			rest = slices.Clone(rest)
-			rest[i].Name = strings.TrimLeft(step.Name, "-")
+		if len(rest) > 0 {
+			rest = providers.NewPath(strings.TrimPrefix(rest[0].Name, "--"))
 		}
 		return []schema.Value{s.get("args"), s.get("script"), entry(s.own.Get("flags")), entry(s.defaults.Get("flags")), s.get("tensor_parallel"), s.get("flags")}
 	case "env", "envs":
@@ -126,6 +125,9 @@ func (s source) candidates(field string, rest providers.Path) []schema.Value {
 			return []schema.Value{s.get("gpus"), block(s.child(field))}
 		}
 		section := func(b *schema.Block) schema.Value { return b.Child(field).Get(rest[0].Name) }
+		if rest[0].Name == "claims" {
+			return []schema.Value{section(s.own), section(s.defaults)}
+		}
 		return []schema.Value{entry(section(s.own)), entry(section(s.defaults)), s.get("gpus"), block(s.child(field))}
 	case "volumes", "volumeMounts":
 		for _, m := range slices.Concat(s.own.Children("mount"), s.defaults.Children("mount")) {
