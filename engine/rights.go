@@ -22,10 +22,21 @@ type Right struct {
 	Verbs []string
 }
 
-// Rights lists the least rights that plan and drift need for a stack, or with
-// write those of apply and destroy. Reading leaves Secrets out, which then are
+// Access is what a job does with a stack.
+type Access string
+
+// ReadAccess is for plan and drift, WatchAccess for watch too, and WriteAccess
+// for everything.
+const (
+	ReadAccess  Access = "read"
+	WatchAccess Access = "watch"
+	WriteAccess Access = "write"
+)
+
+// Rights lists the least rights for an access to a stack. Reading leaves Secrets out, which then are
 // unchecked: the right to compare a secret is the right to see it.
-func Rights(stack *providers.Stack, registry *providers.Registry, write bool) []Right {
+func Rights(stack *providers.Stack, registry *providers.Registry, access Access) []Right {
+	write := access == WriteAccess
 	type target struct{ namespace, group, resource, name string }
 	verbs := map[target][]string{}
 	declared := newKinds(nil, registry, stack.Objects).declared
@@ -47,6 +58,9 @@ func Rights(stack *providers.Stack, registry *providers.Registry, write bool) []
 	own := ledger.Ref(plan.Identity{Name: stack.Name}).Name
 	grant(home(api.Namespaces), "", stack.Namespace, "get")
 	grant(home(api.ConfigMaps), "", "", "get") // a split ledger's names are not known in advance
+	if access != ReadAccess {
+		grant(home(api.ConfigMaps), "", own, "list", "watch")
+	}
 	if write {
 		grant(home(api.ConfigMaps), "", "", "list", "create", "delete")
 		grant(home(api.ConfigMaps), "", own, "update")
@@ -77,10 +91,13 @@ func Rights(stack *providers.Stack, registry *providers.Registry, write bool) []
 				grant(l.Key, "", "", "list")
 			}
 		}
+		if access != ReadAccess {
+			grant(o.Key, "", "", "watch")
+		}
 		if !write {
 			continue
 		}
-		grant(o.Key, "", "", "watch", "create", "patch", "delete")
+		grant(o.Key, "", "", "create", "patch", "delete")
 		if o.Status != nil {
 			grant(o.Key, "/status", "", "patch")
 		}

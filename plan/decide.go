@@ -64,7 +64,7 @@ func (s *Step) describe() {
 		if s.DesiredHash = s.hash; len(o.Follows) > 0 {
 			s.DesiredHash = hashOf(s.Body, slices.Concat(s.ignored, o.Follows), s.sensitive)
 		}
-		s.marks, s.Missing = s.desiredMarks(), s.unavailable()
+		s.marks, s.Missing = s.desiredMarks(), o.Missing(s.Body)
 	}
 	if len(s.Missing) > 0 {
 		s.uncheck("no value for " + strings.Join(pathTexts(s.Missing), ", "))

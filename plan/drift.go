@@ -221,16 +221,3 @@ func (s *Step) noteGeneration() {
 	}
 	s.note("generation %d → %d%s, but no drift", g.Applied, g.Live, detail)
 }
-
-// unavailable returns the sensitive paths whose values this run was not given.
-func (s *Step) unavailable() []providers.Path {
-	return slices.DeleteFunc(slices.Clone(s.sensitive), func(p providers.Path) bool {
-		found := false
-		providers.Walk(p.Get(s.Body), func(_ providers.Path, value any) bool {
-			text, _ := value.(string)
-			found = found || strings.Contains(text, providers.Unavailable)
-			return !found
-		})
-		return !found
-	})
-}

@@ -24,6 +24,10 @@ func (s *Stack) Check() hcl.Diagnostics {
 			findings = append(findings, o.Kind.Check(o.Body)...)
 		}
 		diags = append(diags, o.Diagnostics(findings)...)
+		for _, p := range o.Missing(o.Body) {
+			diags = append(diags, schema.Warnf(o.Locate(p), "Secret value not available",
+				"%s has no value for %s, so a plan leaves it unchecked. Apply needs the environment variable, variable or file behind it.", o.Address, p))
+		}
 		if o.Kind.CheckAll != nil {
 			if peers[o.Kind] == nil {
 				kinds = append(kinds, o.Kind)

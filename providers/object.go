@@ -1,13 +1,13 @@
 package providers
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 
 	"dynctl/schema"
 )
-
-// Unavailable is in the text of a sensitive value that this run was not given.
-const Unavailable = schema.Unavailable
 
 // Object is one desired object. A Block's Render sets the first group of
 // fields, as far as it needs them; the Registry sets the second.
@@ -58,6 +58,19 @@ type Object struct {
 	// Sensitive finds the sensitive paths of Body, or of what Render gave. A
 	// list whose items go by position is sensitive as a whole.
 	Sensitive func(Body) []Path
+}
+
+// Missing returns the sensitive paths of a body whose values this run was not given.
+func (o *Object) Missing(body Body) []Path {
+	return slices.DeleteFunc(o.Sensitive(body), func(p Path) bool {
+		found := false
+		Walk(p.Get(body), func(_ Path, value any) bool {
+			text, _ := value.(string)
+			found = found || strings.Contains(text, schema.Unavailable)
+			return !found
+		})
+		return !found
+	})
 }
 
 // Lifecycle is a block's lifecycle, with the kind's defaults.
