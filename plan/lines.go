@@ -126,7 +126,9 @@ func fieldLines(fields []Field) []line {
 		for _, t := range own {
 			id := string(appendJSON(nil, []any{t.Label, t.Before, t.After}))
 			if i, ok := position[id]; ok && t.Subject != "" && terms[i].Subject != "" {
-				terms[i].Subject += ", " + t.Subject
+				subjects := append(strings.Split(terms[i].Subject, ", "), t.Subject)
+				slices.Sort(subjects)
+				terms[i].Subject = strings.Join(subjects, ", ")
 			} else {
 				position[id], terms = len(terms), append(terms, t)
 			}
