@@ -173,16 +173,25 @@ func (s *Step) reorderer(p providers.Path) *manager {
 	return nil
 }
 
-// findLostMarks reports an edit to the marks that say whose the object is.
+// findLostMarks reports an edit to the marks that say whose the object is, and what protects it.
 func (s *Step) findLostMarks() {
 	if s.base == nil {
 		return
 	}
-	for _, d := range []delta{
+	marks := []delta{
 		{path: annotationsPath.Field(hashMark), a: s.Record.Hash},
 		{path: annotationsPath.Field(namespaceMark), a: s.planner.stack.Namespace},
 		{path: stackLabelPath, a: s.planner.stack.Name},
-	} {
+	}
+	for _, name := range lifecycleNames {
+		// One that the configuration changes may be a killed apply's doing.
+		if applied, ok := s.Record.Marks[strings.TrimPrefix(name[0], markPrefix)]; ok && s.marks[name[0]] == applied {
+			if at := annotationsPath.Field(name[0]); at.Get(s.Live.Body) == nil || !s.owners.of(at).ours {
+				marks = append(marks, delta{path: at, a: applied})
+			}
+		}
+	}
+	for _, d := range marks {
 		if d.b = d.path.Get(s.Live.Body); d.b == nil {
 			s.drifted(d, "removed", nil)
 		} else if d.a != d.b {

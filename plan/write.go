@@ -130,7 +130,7 @@ func (s *Step) OwnershipBody(live, applied *Live) []byte {
 		if m.Name == FieldManager && m.Subresource == "" {
 			continue
 		}
-		if m.APIVersion == ours.APIVersion && m.Subresource == "" && !s.trusts(&m) {
+		if m.APIVersion == ours.APIVersion && m.Subresource == "" && !s.trusts(&m) && (s.Action == Adopt || isInteractive(m.Name)) {
 			rest := fieldSet(&m).Difference(declared)
 			if !ownsValues(rest, declared) {
 				continue

@@ -68,6 +68,14 @@ func Load(ctx context.Context, client *api.Client, stack plan.Identity) (*Ledger
 	}
 }
 
+// payload is a ConfigMap's share of the records, in base64.
+func payload(holder *plan.Live) string {
+	if holder == nil {
+		return ""
+	}
+	return providers.Field[string](holder.Body, "binaryData", dataKey)
+}
+
 func (l *Ledger) parts() []string {
 	if l.head == nil {
 		return nil
@@ -108,7 +116,7 @@ func (l *Ledger) read(ctx context.Context) error {
 	var data []byte
 	for _, holder := range holders {
 		var err error
-		if data, err = base64.StdEncoding.AppendDecode(data, []byte(providers.Field[string](holder.Body, "binaryData", dataKey))); err != nil {
+		if data, err = base64.StdEncoding.AppendDecode(data, []byte(payload(holder))); err != nil {
 			return damaged(err)
 		}
 	}
@@ -162,14 +170,18 @@ func (l *Ledger) writeHead(ctx context.Context, parts []string, chunk []byte) er
 		if err == nil {
 			l.head = head
 		}
-		// The lock's holder is the only writer, so a conflict is a lost answer,
-		// a label that someone added, or a deletion.
 		if attempt == 4 || !api.Conflict(err) && !api.NotFound(err) {
 			return err
 		}
-		if l.head, err = l.client.Get(ctx, at, api.Read{}); err != nil {
+		// A conflict may be a lost answer, a label that someone added, or a
+		// deletion. Records that another writer stored are never overwritten.
+		if head, err = l.client.Get(ctx, at, api.Read{}); err != nil {
 			return err
 		}
+		if found := payload(head); found != "" && found != payload(l.head) && found != base64.StdEncoding.EncodeToString(chunk) {
+			return errors.New("another writer changed it; apply again")
+		}
+		l.head = head
 	}
 }
 
