@@ -68,6 +68,7 @@ func Offline(t testing.TB) *Env {
 	e := &Env{T: t, NS: "test-" + randomSuffix(), Dir: t.TempDir(), vars: map[string]string{
 		"HOME": home, "USERPROFILE": home, "LocalAppData": home,
 		"KUBECONFIG":         filepath.Join(home, ".kube", "config"),
+		"KUBECACHEDIR":       filepath.Join(home, "kubectl-cache"),
 		"DYNCTL_SANDBOX_DIR": home,
 	}}
 	for _, name := range []string{"PATH", "SYSTEMROOT", "TMPDIR", "GOCOVERDIR"} {
