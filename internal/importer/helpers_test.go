@@ -13,15 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"dynctl/internal/builtin"
 	"dynctl/providers"
-	"dynctl/providers/akri"
-	"dynctl/providers/dynamo"
-	"dynctl/providers/kube"
-	"dynctl/providers/modelexpress"
 	"dynctl/schema"
 )
 
-var registry = providers.NewRegistry(dynamo.New(), modelexpress.New(), akri.New(), kube.New())
+var registry = builtin.Registry()
 
 // decode reads YAML with kubectl's own decoder, which shares nothing with Read.
 func decode(t testing.TB, text string) []providers.Body {

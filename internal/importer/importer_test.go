@@ -130,6 +130,13 @@ func TestLiveDetailsKeepTheirSpelling(t *testing.T) {
 	if o := rendersAs(t, string(hcl), []providers.Body{device})[0]; details.Get(o.Body) != details.Get(device) || o.Address != "device.door_camera" {
 		t.Errorf("the details were respelled, or the block is no device:\n%s", hcl)
 	}
+	holds(t, string(hcl), "broker {")
+}
+
+func TestModelsAreTyped(t *testing.T) {
+	_, texts := manifests(t, "testdata")
+	hcl, _ := importText(t, texts["beta.yaml"], Options{})
+	holds(t, hcl, `model "sql"`, `base = "org/small"`, `source = "s3://loras/sql"`)
 }
 
 func TestReadErrors(t *testing.T) {

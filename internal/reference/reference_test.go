@@ -8,17 +8,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"dynctl/providers"
-	"dynctl/providers/akri"
-	"dynctl/providers/dynamo"
-	"dynctl/providers/kube"
-	"dynctl/providers/modelexpress"
+	"dynctl/internal/builtin"
 	"dynctl/schema"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/reference.md")
 
-var registry = providers.NewRegistry(dynamo.New(), modelexpress.New(), akri.New(), kube.New())
+var registry = builtin.Registry()
 
 func TestReferenceIsCurrent(t *testing.T) {
 	const path = "../../docs/reference.md"

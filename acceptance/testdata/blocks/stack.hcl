@@ -1,0 +1,4 @@
+stack {
+  name      = "shop"
+  namespace = "$NS"
+}
