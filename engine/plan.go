@@ -122,7 +122,7 @@ func (r *run) assemble(ctx context.Context, warnings []string) {
 		}
 		return quotas[namespace]
 	})
-	r.Plan, p.Warnings, p.Notes = p, append(p.Warnings, warnings...), slices.Concat(p.Notes, r.facts.denials, denials)
+	r.Plan, p.Warnings, p.Notes = p, append(p.Warnings, warnings...), append(p.Notes, slices.Concat(r.facts.denials, denials)...)
 	if r.noNamespace && !r.inspecting() && r.steps[r.homeKey()] == nil {
 		p.Add(plan.Change{Address: "stack", Action: plan.Create, APIVersion: "v1", Kind: api.Namespaces.Kind, Name: r.Stack.Namespace, Impact: providers.None})
 		p.Changes = slices.Insert(p.Changes[:len(p.Changes)-1], 0, p.Changes[len(p.Changes)-1])

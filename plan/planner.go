@@ -149,7 +149,7 @@ func (p *Planner) relate(s *Step, byKey map[providers.Key]*Step) {
 		}
 	}
 	for _, key := range s.Object.Inputs {
-		if input := byKey[key]; input != nil && input.Unchecked != "" && s.Live != nil && len(s.Errors) == 0 {
+		if input := byKey[key]; input != nil && input.Object != nil && len(input.Object.Follows) > 0 && input.Unchecked != "" && s.Live != nil && len(s.Errors) == 0 {
 			s.doubt("it restarts if " + key.String() + " changes, which could not be compared")
 		}
 	}
