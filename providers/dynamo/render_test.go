@@ -191,7 +191,7 @@ func BenchmarkGraph(b *testing.B) {
 	}
 	for b.Loop() {
 		stack, _ := registry.Render(config)
-		stack.Check()
+		_ = stack.Check()
 		graph := find(b, stack, graphKind.Name).Body
 		graphKind.Needs(graph)
 		graphKind.Foresee(graph, facts{})
