@@ -82,6 +82,20 @@ func TestImportOfAwkwardComponents(t *testing.T) {
 	}
 }
 
+func TestModelsImportTyped(t *testing.T) {
+	for spec, want := range map[string]string{
+		`{modelName: org/m, baseModelName: org/m, modelType: base}`:                          `source = "org/m"`,
+		`{modelName: sql, baseModelName: org/m, modelType: lora, source: {uri: "s3://b/a"}}`: `served_name = "sql"`,
+		`{modelName: org/m, baseModelName: org/m}`:                                           "modelType = null",
+	} {
+		text, _, err := importer.Import(registry, []providers.Body{body(t, `{apiVersion: `+alpha+`, kind: DynamoModel, metadata: {name: m}, spec: `+spec+`}`)}, importer.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		holds(t, string(text), `model "m"`, want)
+	}
+}
+
 func TestUpstreamGraphsImportAndPass(t *testing.T) {
 	root, graphs := upstream(t, "manifests"), 0
 	err := filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {

@@ -13,7 +13,9 @@ import (
 )
 
 // Model is the model block.
-func Model() *providers.Block { return &providers.Block{Spec: modelSpec, Render: renderModel} }
+func Model() *providers.Block {
+	return &providers.Block{Spec: modelSpec, Render: renderModel, Import: importModel}
+}
 
 func notEmpty(text string) error {
 	if strings.TrimSpace(text) == "" {
@@ -104,6 +106,15 @@ func (m model) publicName() string {
 	return cmp.Or(m.servedName, m.source)
 }
 
+// spec is the DynamoModel's, given the name by which it finds its workers.
+func (m model) spec(base string) providers.Body {
+	spec := providers.Body{"modelName": m.publicName(), "baseModelName": base, "modelType": "base"}
+	if m.adapter {
+		spec["modelType"], spec["source"] = "lora", providers.Body{"uri": m.source}
+	}
+	return spec
+}
+
 func renderModel(b *schema.Block, meta providers.Meta) ([]*providers.Object, hcl.Diagnostics) {
 	m := readModel(b)
 	var diags hcl.Diagnostics
@@ -112,16 +123,15 @@ func renderModel(b *schema.Block, meta providers.Meta) ([]*providers.Object, hcl
 			diags = append(diags, diag)
 		}
 	}
-	spec := providers.Body{"modelName": m.publicName(), "baseModelName": m.source, "modelType": "base"}
+	base := m.source
 	if m.adapter {
-		base, more := adapterBase(b, meta)
-		diags = append(diags, more...)
-		spec["baseModelName"], spec["modelType"], spec["source"] = base, "lora", providers.Body{"uri": m.source}
+		name, more := adapterBase(b, meta)
+		base, diags = name, append(diags, more...)
 	}
 	var objects []*providers.Object
 	if m.register {
 		body := object(dgd.Alpha, dgd.ModelKind, meta.Name, meta.Namespace)
-		body["spec"] = spec
+		body["spec"] = m.spec(base)
 		objects = append(objects, &providers.Object{Body: body, Locate: func(p providers.Path) hcl.Range {
 			if rest, ok := dgd.Cut(p, "spec"); ok && len(rest) > 0 {
 				return b.Get(map[string]string{"source": "source", "modelName": "served_name", "baseModelName": "base"}[rest[0].Name]).Range
