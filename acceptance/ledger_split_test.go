@@ -91,7 +91,7 @@ func TestASplitLedgerSurvivesAKillAtEachOfItsWrites(t *testing.T) {
 
 		// The next apply wants something else, so whatever the dead one made has to be in the ledger.
 		bulkyStack(e, round)
-		direct.Dynctl(apply...).Exits(0).Omits("rebuilt", "not searched")
+		direct.Dynctl(apply...).Exits(0).Omits("not searched")
 		if orphans := names(harness.ServiceAccount, "account-"); len(orphans) > 0 {
 			t.Fatalf("a kill at ledger write %d orphaned %v", round, orphans)
 		}

@@ -219,7 +219,7 @@ func TestWatchServesMetricsAndHealth(t *testing.T) {
 
 func TestWatchMemoryStaysFlat(t *testing.T) {
 	if os.Getenv("DYNCTL_TEST_SOAK") != "1" {
-		t.Skip("SKIPPED: set DYNCTL_TEST_SOAK=1 to send 10,000 events, which takes a minute and Linux")
+		t.Skip("SKIPPED: set DYNCTL_TEST_SOAK=1 to send 10,000 events, which takes minutes and needs Linux")
 	}
 	e := harness.New(t, harness.Default)
 	w := applyAndWatch(e)

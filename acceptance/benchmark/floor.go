@@ -50,7 +50,9 @@ func send(ctx context.Context, config *rest.Config, requests ...bareRequest) (sa
 			if err != nil {
 				return err
 			}
-			request.Header.Set("Content-Type", "application/apply-patch+yaml")
+			if r.method == http.MethodPatch {
+				request.Header.Set("Content-Type", "application/apply-patch+yaml")
+			}
 			response, err := client.Do(request)
 			if err != nil {
 				return err
