@@ -89,7 +89,10 @@ func (f *facts) Find(l providers.Lookup) ([]providers.Body, bool) {
 		if s.Live == nil {
 			return nil, s.Unreadable == ""
 		}
-		return []providers.Body{s.Live.Body}, true
+		if l.MetadataOnly {
+			return []providers.Body{s.Live.Body}, true
+		}
+		return []providers.Body{s.Live.Whole()}, true
 	}
 	a, asked := f.answers[l]
 	return a.bodies, asked && !a.denied

@@ -166,6 +166,9 @@ func (a *applier) claim(s *plan.Step, live *plan.Live) error {
 			break
 		}
 	}
+	if err != nil && a.lock.Err() == nil {
+		a.report(Event{Type: "warning", Address: s.Address, Message: "it is written, but its fields could not be recorded as dynctl's own: " + s.Redact(err.Error())})
+	}
 	return a.lock.Err()
 }
 

@@ -214,6 +214,8 @@ func (r *applyRun) progress(e engine.Event) {
 		r.say("[%d/%d] %s %s", done, r.plan.Summary.Changes(), e.Address, pastTense[e.Action])
 	case e.Type == "waiting", e.Type == "ready":
 		r.say("[%s] %s %s", time.Since(r.start).Round(time.Second), e.Address, strings.TrimSuffix(e.Type+": "+e.Message, ": "))
+	case e.Type == "warning":
+		r.warn(e.Address + ": " + e.Message)
 	case e.Type == "locked":
 		r.say("%s", e.Message)
 	}

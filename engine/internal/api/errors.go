@@ -50,7 +50,8 @@ func statusError(code int, body []byte, server string) *Error {
 // BadSchema reports a body that does not fit its schema, which comes as a 500.
 func (e *Error) BadSchema() bool {
 	return strings.Contains(e.Message, "failed to create typed") || strings.Contains(e.Message, "duplicate entries for key") ||
-		strings.Contains(e.Message, "field not declared in schema") || strings.Contains(e.Message, "failed to convert new object")
+		strings.Contains(e.Message, "field not declared in schema") || strings.Contains(e.Message, "failed to convert new object") ||
+		strings.Contains(e.Message, "failed to prune fields")
 }
 
 // Refusal returns the server's refusal behind an error, or an empty one.
