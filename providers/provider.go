@@ -67,7 +67,8 @@ type Expr struct {
 }
 
 // Lookup asks for the objects of a kind in a namespace: the one with Name, or
-// else all that match the label Selector.
+// else all that match the label Selector. An object of this configuration comes
+// with its managedFields.
 type Lookup struct {
 	Key
 	Selector string
