@@ -218,19 +218,16 @@ func TestReport(t *testing.T) {
 	facts := fixture.Facts{Live: append(fixture.File(t, "testdata/devices.yaml")[:2], sound, instance("broken", `{capacity: x}`))}
 	section := buildReport([]string{"ns"}, facts, func(k providers.Key) string { return map[string]string{"camera": "device.camera"}[k.Name] }, fixture.Now)
 	fixture.Equal(t, fixture.JSON(t, section.Data), fixture.Value(t, `
-- {namespace: ns, name: camera, address: device.camera, handler: udev, resource: akri.sh/camera,
+- {namespace: ns, name: camera, managed: true, address: device.camera, handler: udev, resource: akri.sh/camera,
    instances: [{name: camera-1, shared: false, nodes: [a, b], capacity: 4, free: 2, used_by: [a, b]}]}
-- {namespace: ns, name: ip-camera, handler: onvif, resource: akri.sh/ip-camera, instances: []}`))
+- {namespace: ns, name: ip-camera, managed: false, handler: onvif, resource: akri.sh/ip-camera, instances: []}`))
 	fixture.Equal(t, section.Warnings, []string{"Instance ns/broken is malformed: it needs a configurationName and a capacity"})
-
-	facts.Forbidden = "Instance"
-	fixture.Equal(t, buildReport([]string{"ns"}, facts, providers.Key.String, fixture.Now).Warnings, []string{"the Instances in ns may not be read"})
 }
 
 func TestReportOfObservedObjects(t *testing.T) {
 	section := buildReport([]string{"inference"}, fixture.Facts{Live: fixture.File(t, fixture.Upstream(t, "observed.yaml"))}, providers.Key.String, fixture.Now)
 	fixture.Equal(t, section.Tables[0].Rows, [][]string{
-		{"inference/ip-camera", "-", "-", "ip-camera-e62c3e", "edge-1, edge-2", "2/2"},
-		{"inference/usb-camera", "-", "-", "usb-camera-c54179", "edge-1", "1/3"},
+		{"inference", "ip-camera", "-", "ip-camera-e62c3e", "edge-1, edge-2", "2/2", "-"},
+		{"inference", "usb-camera", "-", "usb-camera-c54179", "edge-1", "1/3", "-"},
 	})
 }

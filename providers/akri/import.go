@@ -22,7 +22,8 @@ type importer struct {
 	spec   providers.Body
 }
 
-// importDevice proposes typed blocks, and else the handler and a patch alone.
+// importDevice proposes typed blocks; then the same with the details as they
+// are spelled; and last the handler and a patch alone.
 func importDevice(body providers.Body) []providers.Draft {
 	key := providers.KeyOf(body)
 	name, _ := handlerPath.Field("name").Get(body).(string)
@@ -30,10 +31,10 @@ func importDevice(body providers.Body) []providers.Draft {
 		return nil
 	}
 	var drafts []providers.Draft
-	for _, typed := range []bool{true, false} {
+	for fallback := range 3 {
 		m := &importer{wanted: body, key: key, draft: draft.Meta(body), spec: providers.Body{}}
 		m.draft.Type = "device"
-		if m.handler(name, typed); typed {
+		if m.handler(name, fallback == 0); fallback < 2 {
 			m.attributes()
 			m.broker()
 			m.services()

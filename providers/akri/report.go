@@ -15,6 +15,7 @@ import (
 type deviceStatus struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
+	Managed   bool   `json:"managed"`
 	// Address is empty unless the stack manages the device.
 	Address   string           `json:"address,omitempty"`
 	Handler   string           `json:"handler"`
@@ -44,25 +45,18 @@ func buildReport(namespaces []string, facts providers.Facts, managed func(provid
 	warn := func(format string, args ...any) {
 		section.Warnings = append(section.Warnings, fmt.Sprintf(format, args...))
 	}
-	find := func(l providers.Lookup) ([]providers.Body, bool) {
-		found, readable := facts.Find(l)
-		if !readable {
-			warn("the %ss in %s may not be read", l.Kind, l.Namespace)
-		}
-		return found, readable
-	}
 	devices := []*deviceStatus{}
 	for _, namespace := range namespaces {
 		lookups, byName := reportLookups(namespace), map[string]*deviceStatus{}
 		add := func(name, address, handler string) {
-			byName[name] = &deviceStatus{namespace, name, address, handler, group + "/" + name, []instanceStatus{}}
+			byName[name] = &deviceStatus{namespace, name, address != "", address, handler, group + "/" + name, []instanceStatus{}}
 			devices = append(devices, byName[name])
 		}
-		configurations, readable := find(lookups[0])
+		configurations, readable := facts.Find(lookups[0])
 		for _, c := range configurations {
 			add(providers.KeyOf(c).Name, managed(providers.KeyOf(c)), providers.Field[string](c, "spec", "discoveryHandler", "name"))
 		}
-		instances, _ := find(lookups[1])
+		instances, _ := facts.Find(lookups[1])
 		for _, body := range instances {
 			owner := providers.Field[string](body, "spec", "configurationName")
 			instance, err := readInstance(body)
@@ -115,15 +109,15 @@ func readInstance(body providers.Body) (instanceStatus, error) {
 }
 
 func deviceTable(devices []*deviceStatus) providers.Table {
-	table := providers.Table{Title: "Devices", Columns: []string{"DEVICE", "MANAGED AS", "HANDLER", "INSTANCE", "NODES", "FREE SLOTS"}}
+	table := providers.Table{Title: "Devices", Columns: []string{"NAMESPACE", "DEVICE", "HANDLER", "INSTANCE", "NODES", "FREE SLOTS", "MANAGED"}}
 	for _, d := range devices {
-		start := []string{d.Namespace + "/" + d.Name, cmp.Or(d.Address, "-"), cmp.Or(d.Handler, "-")}
+		start, address := []string{d.Namespace, d.Name, cmp.Or(d.Handler, "-")}, cmp.Or(d.Address, "-")
 		if len(d.Instances) == 0 {
-			table.Rows = append(table.Rows, slices.Concat(start, []string{"-", "-", "-"}))
+			table.Rows = append(table.Rows, slices.Concat(start, []string{"-", "-", "-", address}))
 		}
 		for _, in := range d.Instances {
 			slots := strconv.FormatInt(in.Free, 10) + "/" + strconv.FormatInt(in.Capacity, 10)
-			table.Rows = append(table.Rows, slices.Concat(start, []string{in.Name, cmp.Or(strings.Join(in.Nodes, ", "), "-"), slots}))
+			table.Rows = append(table.Rows, slices.Concat(start, []string{in.Name, cmp.Or(strings.Join(in.Nodes, ", "), "-"), slots, address}))
 		}
 	}
 	return table

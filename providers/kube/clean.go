@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"dynctl/providers"
+	"dynctl/providers/internal/quantity"
 )
 
 // defaults holds what the server fills in, by dotted pattern.
@@ -46,7 +47,35 @@ var podDefaults = defaults{
 	"dnsPolicy": "ClusterFirst", "restartPolicy": "Always", "schedulerName": "default-scheduler",
 	"securityContext": providers.Body{}, "terminationGracePeriodSeconds": int64(30),
 	"volumes.*.*.defaultMode": int64(0o644), "volumes.*.hostPath.type": "",
-	"volumes.*.downwardAPI.items.*.fieldRef.apiVersion": "v1",
+}
+
+// These defaults stand inside lists that go by position.
+var (
+	podItemDefaults = defaults{
+		"volumes.*.downwardAPI.items.*.fieldRef.apiVersion":                     "v1",
+		"volumes.*.projected.sources.*.downwardAPI.items.*.fieldRef.apiVersion": "v1",
+		"volumes.*.projected.sources.*.serviceAccountToken.expirationSeconds":   int64(3600),
+	}
+	specItemDefaults = defaults{
+		"spec.volumeClaimTemplates.*.apiVersion": "v1", "spec.volumeClaimTemplates.*.kind": "PersistentVolumeClaim",
+		"spec.volumeClaimTemplates.*.spec.volumeMode": "Filesystem", "spec.volumeClaimTemplates.*.status": providers.Body{"phase": "Pending"},
+		"spec.podFailurePolicy.rules.*.onPodConditions.*.status": "True",
+	}
+)
+
+func (w workload) withoutItemDefaults(body providers.Body) providers.Body {
+	return withoutDefaults(withoutDefaultsAt(body, w.spec, podItemDefaults), specItemDefaults)
+}
+
+// equivalent sees past the defaults in a list that is compared whole. Adopting
+// a StatefulSet or a Job would otherwise look like a change that replaces it.
+func (w workload) equivalent(at providers.Path, a, b any) bool {
+	_, isListA := a.([]any)
+	_, isListB := b.([]any)
+	if isListA && isListB && !slices.ContainsFunc(at, providers.Step.IsIndex) {
+		a, b = at.Get(w.withoutItemDefaults(at.With(nil, a))), at.Get(w.withoutItemDefaults(at.With(nil, b)))
+	}
+	return quantity.Equivalent(at, a, b)
 }
 
 var containerDefaults = defaults{

@@ -71,6 +71,17 @@ func TestDeployment(t *testing.T) {
 	fixture.Equal(t, fmt.Sprint(o.Kind.Explain(o.Body, args, args.Get(o.Body), []any{"--threads", "4"})), "[{container.web --threads 2 4}]")
 }
 
+func TestDefaultsInWholeListsAreNoChange(t *testing.T) {
+	same := registry.Kind(providers.Key{Group: "apps", Kind: "StatefulSet"}).Equivalent
+	claims, sources := dotted("spec.volumeClaimTemplates"), fixture.Path(t, "spec.template.spec.volumes[name=a].projected.sources")
+	stored := fixture.Value(t, `[{apiVersion: v1, kind: PersistentVolumeClaim, spec: {volumeMode: Filesystem, resources: {requests: {storage: 1Gi}}}, status: {phase: Pending}}]`)
+	fixture.Equal(t, []bool{
+		same(claims, stored, fixture.Value(t, `[{spec: {resources: {requests: {storage: 1024Mi}}}}]`)),
+		same(claims, stored, fixture.Value(t, `[{spec: {resources: {requests: {storage: 1Gi}}, volumeMode: Block}}]`)),
+		same(sources, fixture.Value(t, `[{serviceAccountToken: {path: a, expirationSeconds: 3600}}]`), fixture.Value(t, `[{serviceAccountToken: {path: a}}]`)),
+	}, []bool{true, false, true})
+}
+
 func TestReady(t *testing.T) {
 	objects := samples(t)
 	pod := func(labels, reason string) string {

@@ -38,7 +38,6 @@ func workloadKinds() []*providers.Kind {
 		"spec.podManagementPolicy": "OrderedReady", "spec.revisionHistoryLimit": int64(10), "spec.serviceName": "",
 		"spec.persistentVolumeClaimRetentionPolicy": providers.Body{"whenDeleted": "Retain", "whenScaled": "Retain"},
 		"spec.updateStrategy":                       providers.Body{"type": "RollingUpdate", "rollingUpdate": providers.Body{"partition": int64(0)}},
-		"spec.volumeClaimTemplates.*.status":        providers.Body{"phase": "Pending"},
 	}}
 	daemonSet := workload{podSpecPath, scheduled, defaults{
 		"spec.revisionHistoryLimit": int64(10),
@@ -94,13 +93,13 @@ func (w workload) kind(k providers.Kind) providers.Kind {
 		if clean != nil {
 			body = clean(body)
 		}
-		return cleanPod(withoutDefaults(body, w.defaults), w.spec)
+		return cleanPod(w.withoutItemDefaults(withoutDefaults(body, w.defaults)), w.spec)
 	}
 	if k.Impact == nil {
 		k.Impact = w.impact
 	}
 	k.GPUs = func(body providers.Body) map[string]int64 { return w.gpus(body, w.pods(body)) }
-	k.Explain = w.explain
+	k.Explain, k.Equivalent = w.explain, w.equivalent
 	k.Needs = func(body providers.Body) []providers.Lookup { return pod.Lookups(w.references(body)) }
 	k.Foresee = func(body providers.Body, facts providers.Facts) []providers.Finding {
 		return pod.Missing(w.references(body), facts)

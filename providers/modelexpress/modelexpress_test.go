@@ -130,15 +130,15 @@ func TestReportReadsWhatIsPublished(t *testing.T) {
 	fixture.Equal(t, fixture.JSON(t, section.Data), fixture.Value(t, `
 cache: []
 ranks:
-- {namespace: ns, name: deepseek-ai-deepseek-v3-org-copy, address: m, model: deepseek-ai/DeepSeek-V3, rank: null, status: Unknown, stale: false, tensors: 0, bytes: "0"}
-- {namespace: ns, name: deepseek-ai-deepseek-v3, address: m, model: deepseek-ai/DeepSeek-V3, rank: 1, backend: nixl, status: Ready, stale: false,
+- {namespace: ns, name: deepseek-ai-deepseek-v3-org-copy, managed: true, address: m, model: deepseek-ai/DeepSeek-V3, rank: null, status: Unknown, stale: false, tensors: 0, bytes: "0"}
+- {namespace: ns, name: deepseek-ai-deepseek-v3, managed: true, address: m, model: deepseek-ai/DeepSeek-V3, rank: 1, backend: nixl, status: Ready, stale: false,
    updated_at: "2026-06-01T10:32:00Z", tensors: 2, bytes: "18446744073843769343"}`))
 
 	broken := providers.NewPath("data", tensorsKey).With(objects[1].Body, `[{"size": "-1"}]`)
 	entry := fixture.Body(t, `{apiVersion: `+apiVersion+`, kind: ModelCacheEntry, metadata: {name: x, namespace: ns}, spec: {provider: HuggingFace, modelName: "mx1:abc:m:a/b"}}`)
 	fixture.Malformed(t, registry, entry)
 	section = build(91*time.Second, record, broken, entry)
-	fixture.Equal(t, section.Tables[0].Rows[0][4:], []string{"Ready (heartbeat late)", "nixl", "2", "-"})
+	fixture.Equal(t, section.Tables[0].Rows[0][4:8], []string{"Ready (heartbeat late)", "nixl", "2", "-"})
 	fixture.Equal(t, section.Tables[1].Rows, [][]string{{"ns", "a/b", "HuggingFace", "abc", "Downloading (no weights)"}})
 	fixture.Equal(t, section.Warnings, []string{
 		"ConfigMap ns/deepseek-ai-deepseek-v3-tensors-worker-1 is malformed: tensors.json is not a list of tensors",
@@ -150,8 +150,8 @@ func TestReportOfObservedObjects(t *testing.T) {
 	facts := fixture.Facts{Live: fixture.File(t, fixture.Upstream(t, "observed.yaml"))}
 	section := buildReport([]string{"inference"}, facts, func(providers.Key) string { return "" }, fixture.Now)
 	fixture.Equal(t, section.Warnings, nil)
-	fixture.Equal(t, section.Tables[0].Rows[0][3:], []string{"0", "Ready", "nixl", "2", "231684096"})
-	fixture.Equal(t, section.Tables[0].Rows[1][3:], []string{"1", "Stale", "none", "0", "0"})
+	fixture.Equal(t, section.Tables[0].Rows[0][3:8], []string{"0", "Ready", "nixl", "2", "231684096"})
+	fixture.Equal(t, section.Tables[0].Rows[1][3:8], []string{"1", "Stale", "none", "0", "0"})
 	fixture.Equal(t, section.Tables[1].Rows, [][]string{
 		{"inference", "Qwen/Qwen3-0.6B", "HuggingFace", "c1899de289a0", "Downloaded"},
 		{"inference", "gs://example-models/llama-3.1-8b", "Gcs", "-", "Downloading"},

@@ -19,7 +19,6 @@ type report struct {
 	Ranks []rankStatus  `json:"ranks"`
 	Cache []cacheStatus `json:"cache"`
 
-	facts    providers.Facts
 	managed  func(providers.Key) string
 	now      time.Time
 	warnings []string
@@ -28,6 +27,7 @@ type report struct {
 type identity struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
+	Managed   bool   `json:"managed"`
 	// Address is empty unless the stack manages the record.
 	Address string `json:"address,omitempty"`
 }
@@ -67,11 +67,11 @@ func reportLookups(namespace string) []providers.Lookup {
 }
 
 func buildReport(namespaces []string, facts providers.Facts, managed func(providers.Key) string, now time.Time) providers.Section {
-	r := &report{Ranks: []rankStatus{}, Cache: []cacheStatus{}, facts: facts, managed: managed, now: now}
+	r := &report{Ranks: []rankStatus{}, Cache: []cacheStatus{}, managed: managed, now: now}
 	for _, namespace := range namespaces {
 		lookups := reportLookups(namespace)
-		if records, _ := r.find(lookups[0]); len(records) > 0 {
-			found, readable := r.find(lookups[1])
+		if records, _ := facts.Find(lookups[0]); len(records) > 0 {
+			found, readable := facts.Find(lookups[1])
 			configMaps := make(map[string]providers.Body, len(found))
 			for _, c := range found {
 				configMaps[providers.KeyOf(c).Name] = c
@@ -80,7 +80,7 @@ func buildReport(namespaces []string, facts providers.Facts, managed func(provid
 				r.addRank(body, configMaps, readable)
 			}
 		}
-		entries, _ := r.find(lookups[2])
+		entries, _ := facts.Find(lookups[2])
 		for _, body := range entries {
 			r.addCacheEntry(body)
 		}
@@ -102,16 +102,8 @@ func (r *report) warn(format string, args ...any) {
 	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
 }
 
-func (r *report) find(l providers.Lookup) ([]providers.Body, bool) {
-	found, readable := r.facts.Find(l)
-	if !readable {
-		r.warn("objects of the kind %s in %s may not be read", l.Kind, l.Namespace)
-	}
-	return found, readable
-}
-
 func (r *report) identify(key providers.Key) identity {
-	return identity{key.Namespace, key.Name, r.managed(key)}
+	return identity{key.Namespace, key.Name, r.managed(key) != "", r.managed(key)}
 }
 
 func (r *report) addRank(body providers.Body, configMaps map[string]providers.Body, readable bool) {
@@ -171,7 +163,7 @@ func (r *report) addCacheEntry(body providers.Body) {
 }
 
 func (r *report) tables() []providers.Table {
-	ranks := providers.Table{Title: "ModelExpress ranks", Columns: []string{"RECORD", "MANAGED AS", "MODEL", "RANK", "STATUS", "BACKEND", "TENSORS", "BYTES"}}
+	ranks := providers.Table{Title: "ModelExpress ranks", Columns: []string{"NAMESPACE", "RECORD", "MODEL", "RANK", "STATUS", "BACKEND", "TENSORS", "BYTES", "MANAGED"}}
 	for _, s := range r.Ranks {
 		rank, status := "-", s.Status
 		if s.Rank != nil {
@@ -181,7 +173,7 @@ func (r *report) tables() []providers.Table {
 			status += " (heartbeat late)"
 		}
 		ranks.Rows = append(ranks.Rows, []string{
-			s.Namespace + "/" + s.Name, cmp.Or(s.Address, "-"), s.Model, rank, status, cmp.Or(s.Backend, "-"), strconv.FormatInt(s.Tensors, 10), cmp.Or(s.Bytes, "-"),
+			s.Namespace, s.Name, s.Model, rank, status, cmp.Or(s.Backend, "-"), strconv.FormatInt(s.Tensors, 10), cmp.Or(s.Bytes, "-"), cmp.Or(s.Address, "-"),
 		})
 	}
 	cache := providers.Table{Title: "ModelExpress cache", Columns: []string{"NAMESPACE", "MODEL", "PROVIDER", "REVISION", "PHASE"}}
