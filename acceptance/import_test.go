@@ -85,7 +85,36 @@ func liveRoundTrip(t *testing.T, objects []*unstructured.Unstructured, flavour h
 		t.Errorf("adopting changed the objects (-before +after):\n%s\n%s", diff, e.Read("stack/main.hcl"))
 	}
 	e.Dynctl("plan", "stack", "--detailed-exitcode").Exits(0)
+	requireBothVersions(t, e.Read("stack/main.hcl"))
 	return len(names)
+}
+
+var (
+	graphBlock   = regexp.MustCompile(`(?ms)^graph "\w+" \{\n.*?^\}\n\n?`)
+	versionBound = regexp.MustCompile(`\b(patch +=|ingress \{)`)
+	versionPin   = regexp.MustCompile(`(?m)^  api_version .*\n`)
+)
+
+// requireBothVersions has the real CRDs of each version judge the graphs that
+// are written without anything that belongs to one.
+func requireBothVersions(t *testing.T, hcl string) {
+	// Only a heredoc that is not indented could end a match early.
+	graphs := slices.DeleteFunc(graphBlock.FindAllString(hcl, -1), func(block string) bool {
+		return versionBound.MatchString(block) || strings.Contains(block, "<<EOT")
+	})
+	if len(graphs) == 0 || harness.Default.Resolve() == harness.Compact {
+		return
+	}
+	for _, flavour := range []harness.Flavour{harness.Alpha, harness.Beta} {
+		e := harness.New(t, flavour)
+		e.Write("main.hcl", "stack {\n  name = \"both\"\n  namespace = \"$NS\"\n}\n"+versionPin.ReplaceAllString(strings.Join(graphs, ""), ""))
+		e.Write("graphs.yaml", e.Dynctl("render", "--api-version", string(flavour)).Exits(0).Stdout)
+		accepted := e.Kubectl("create", "--dry-run=server", "--validate=strict", "-f", "graphs.yaml", "-o", "name").Exits(0).Stdout
+		if n := strings.Count(accepted, "\n"); n != len(graphs) {
+			t.Errorf("%s accepted %d of %d graphs", flavour, n, len(graphs))
+		}
+	}
+	t.Logf("%d graphs are valid in both versions", len(graphs))
 }
 
 var placeholder = regexp.MustCompile(`\$\{?[A-Z_]+|<[\w -]+>|"\{\}\\*"`)

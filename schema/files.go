@@ -91,6 +91,11 @@ func parse(name string, src []byte, admit func(tokens int) bool) (hcl.Body, hcl.
 		diags = seen.syntaxError(name, 1, diags)
 	}
 	if diags.HasErrors() {
+		if first := diags[0]; first.Subject != nil {
+			if cause := pasteFault(src, first.Subject.Start.Line); cause != "" {
+				first.Detail += " Likely cause: " + cause + "."
+			}
+		}
 		return nil, diags[:min(len(diags), maxDiagnostics)]
 	}
 	return file.Body, diags

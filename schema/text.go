@@ -101,3 +101,25 @@ func utf16Order(raw []byte) (unicode.Endianness, bool) {
 	}
 	return unicode.LittleEndian, false
 }
+
+const (
+	noBreakSpace = "\u00a0"
+	noBreakFault = "a no-break space, as web pages hold, stands for a space; replace it"
+)
+
+// pasteFault names what a web page or a terminal left in a line that does not
+// parse, or in the one before it, where a parser notices late.
+func pasteFault(src []byte, line int) string {
+	lines := bytes.SplitN(src, []byte("\n"), line+1)
+	for _, text := range lines[min(max(0, line-2), len(lines)):min(line, len(lines))] {
+		switch {
+		case bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")):
+			return "remove the Markdown fence, ```"
+		case bytes.Contains(text, []byte("\x1b[")):
+			return "the file holds a terminal's colour codes; save it without them"
+		case bytes.Contains(text, []byte(noBreakSpace)):
+			return noBreakFault
+		}
+	}
+	return ""
+}

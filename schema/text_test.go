@@ -46,15 +46,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestUnreadableTextNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n# caf\xe9\n":          "main.hcl:2 is not UTF-8",
-		"\xff\xfea\x00b":         "cut short",
-		"locals { a = “x” }":     "Curly quotes",
-		"locals { a = 'x' }":     "Single quotes",
-		"locals {\n a = \"x\n}":  "main.hcl:2",
-		"locals {\n a = [1)\n}":  "main.hcl:2",
-		"locals {\n a = 1\n":     "Unclosed",
-		"/* open\nlocals {}":     "main.hcl:1",
-		"locals { a = \"\\d\" }": "escape",
+		"\n# caf\xe9\n":             "main.hcl:2 is not UTF-8",
+		"\xff\xfea\x00b":            "cut short",
+		"locals { a = “x” }":        "Curly quotes",
+		"```hcl\nlocals {}":         "Markdown",
+		"\x1b[1mlocals {}":          "colour codes",
+		"locals {\n\u00a0 a = 1\n}": "no-break",
+		"locals { a = 'x' }":        "Single quotes",
+		"locals {\n a = \"x\n}":     "main.hcl:2",
+		"locals {\n a = [1)\n}":     "main.hcl:2",
+		"locals {\n a = 1\n":        "Unclosed",
+		"/* open\nlocals {}":        "main.hcl:1",
+		"locals { a = \"\\d\" }":    "escape",
 	} {
 		_, diags := files{"main.hcl": text}.load(t, Options{})
 		mentions(t, diags, want)
@@ -104,6 +107,7 @@ twice: 2
 	for text, want := range map[string]string{
 		"a:\n\tb: 1": "tabs", "a: 1\nb: {{ .Values.x }}": "line 2: a key must be text", "a: !Ref x": "!Ref", "a: .inf": "quotes",
 		"a: *nobody": "nobody", "a: &a [*a]": "limit", "<<: 1": "only maps",
+		"```yaml\na: 1": "Markdown", "a:\u00a01\nb: 2": "no-break", "a:\n\u00a0 b: 1": "no-break", "a:\n  b:\u00a01": "no-break",
 	} {
 		if _, err := DecodeYAML([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -96,7 +96,9 @@ func parserError(src []byte, err error) *YAMLError {
 			out.Line = line
 		}
 	}
-	if lines := bytes.SplitN(src, []byte("\n"), out.Line+1); len(lines) >= out.Line &&
+	if cause := pasteFault(src, out.Line); cause != "" {
+		out.Message += " (" + cause + ")"
+	} else if lines := bytes.SplitN(src, []byte("\n"), out.Line+1); len(lines) >= out.Line &&
 		bytes.HasPrefix(bytes.TrimLeft(lines[out.Line-1], " "), []byte("\t")) {
 		out.Message += " (YAML cannot be indented with tabs)"
 	}
@@ -150,6 +152,8 @@ func (r *yamlReader) mapping(n *yaml.Node, depth int) (any, *YAMLError) {
 		switch list, isList := value.([]any); {
 		case key.Kind != yaml.ScalarNode:
 			return nil, &YAMLError{key.Line, "a key must be text; is this a template that was not rendered?"}
+		case key.Style == 0 && strings.HasPrefix(key.Value, noBreakSpace):
+			return nil, &YAMLError{key.Line, noBreakFault}
 		case key.Tag == "!!merge" && isList:
 			merged = append(merged, list...)
 		case key.Tag == "!!merge":
@@ -184,6 +188,9 @@ func scalar(n *yaml.Node) (any, *YAMLError) {
 		case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
 			return false, nil
 		}
+	}
+	if n.Style == 0 && (strings.Contains(n.Value, ":"+noBreakSpace) || strings.HasPrefix(n.Value, "-"+noBreakSpace)) && !strings.Contains(n.Value, noBreakSpace+":") {
+		return nil, &YAMLError{n.Line, noBreakFault}
 	}
 	if n.Tag == "!!str" || n.Tag == "!!timestamp" {
 		return n.Value, nil
