@@ -108,7 +108,7 @@ func parseBracket(text string) (step Step, rest string, err error) {
 	if key, value, ok := strings.Cut(text, "="); ok && isBare(key) {
 		step.Key, text = key, value
 	}
-	closed := false
+	var closed bool
 	if quoted, err := strconv.QuotedPrefix(text); err == nil && text[0] == '"' {
 		step.Name, _ = strconv.Unquote(quoted)
 		rest, closed = strings.CutPrefix(text[len(quoted):], "]")

@@ -52,7 +52,7 @@ func parseUdevTerm(text string) (t udevTerm, rest string, err error) {
 		return t, "", fmt.Errorf("%.40s is not one of %s", t.field, strings.Join(udevFields, ", "))
 	case slices.Contains(udevKeyed, t.field):
 		inner, opened := strings.CutPrefix(skipBlanks(rest), "{")
-		closed := false
+		var closed bool
 		if t.key, rest, closed = strings.Cut(inner, "}"); !opened || !closed || t.key == "" || strings.ContainsAny(t.key, "{\",\n") {
 			return t, "", fmt.Errorf("%s needs a key in one pair of braces, as in %s{name}", t.field, t.field)
 		}
@@ -63,7 +63,7 @@ func parseUdevTerm(text string) (t udevTerm, rest string, err error) {
 	}
 	t.operator = rest[:2]
 	inner, opened := strings.CutPrefix(skipBlanks(rest[2:]), `"`)
-	closed := false
+	var closed bool
 	if t.value, rest, closed = strings.Cut(inner, `"`); !opened || !closed {
 		return t, "", fmt.Errorf("the value of %s must stand in double quotes", t.field)
 	}
