@@ -59,15 +59,6 @@ type Spec struct {
 	Export func(*Block) map[string]string
 }
 
-func (s *Spec) attr(name string) *Attr {
-	for i := range s.Attrs {
-		if s.Attrs[i].Name == name {
-			return &s.Attrs[i]
-		}
-	}
-	return nil
-}
-
 func (s *Spec) block(name string) *Spec {
 	for _, b := range s.Blocks {
 		if b.Type == name {

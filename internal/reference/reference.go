@@ -53,7 +53,7 @@ func Markdown(registry *providers.Registry) string {
 	return p.String()
 }
 
-func (p *page) printf(format string, args ...any) { p.WriteString(fmt.Sprintf(format, args...)) }
+func (p *page) printf(format string, args ...any) { fmt.Fprintf(&p.Builder, format, args...) }
 
 func header(spec *schema.Spec) string {
 	if spec.Label == "" {
