@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/google/go-cmp/cmp"
 
 	"dynctl/acceptance/internal/harness"
 )
@@ -72,20 +75,29 @@ func (m *clusterModel) applyPlainly() string {
 	m.requireConverged(m.applyWith(noSabotage, flags...))
 	m.violated(m.harm(before)...)
 	if m.random.IntN(4) == 0 {
+		ledger := m.ledgerText()
 		again := m.applyWith(noSabotage)
 		if writes := m.proxy.Requests().Where(storesBesidesLock); again.Code != 0 || len(writes) > 0 {
-			m.violated("a second apply is not idle", writes.String(), again.String())
+			m.violated("a second apply is not idle", writes.String(), again.String(), cmp.Diff(ledger, m.ledgerText()))
 		}
 		return fmt.Sprint("twice ", flags)
 	}
 	return fmt.Sprint("once ", flags)
 }
 
+// ledgerText only helps to explain a violation.
+func (m *clusterModel) ledgerText() []string {
+	return strings.Split(string(storedBytes(m.T, jsonMap{"binaryData": m.Get(harness.ConfigMap, modelLock).Object["binaryData"]})), `"address"`)[1:]
+}
+
 func (m *clusterModel) applyAndKill() string {
-	countdown, landed := 1+m.random.IntN(5), m.random.IntN(2) == 0
+	if !m.pending {
+		return ""
+	}
+	countdown, landed := 1+m.random.IntN(4), m.random.IntN(2) == 0
 	before, at := m.live, ""
 	result := m.applyWith(func(r harness.Request, kill func()) harness.Fault {
-		if !r.Writes() {
+		if !storesBesidesLock(r) {
 			return nil
 		}
 		if countdown--; countdown != 0 {
@@ -98,9 +110,7 @@ func (m *clusterModel) applyAndKill() string {
 	})
 	m.violated(m.harm(before)...)
 	if at == "" {
-		if !m.blocked() {
-			m.requireConverged(result)
-		}
+		m.requireConverged(result)
 		return "it ended first"
 	}
 	m.tally["(kills that struck)"]++
@@ -112,7 +122,7 @@ func (m *clusterModel) applyAndKill() string {
 }
 
 func (m *clusterModel) applyThroughFaults() string {
-	if m.blocked() {
+	if !m.pending {
 		return ""
 	}
 	faults := []struct {
@@ -149,8 +159,12 @@ func (m *clusterModel) applyThroughFaults() string {
 	return fmt.Sprint(struck)
 }
 
-// applyAgainstRival lets a hand edit land just before or after one of the run's writes. The run may then fail.
+// applyAgainstRival lets a hand edit land just before or after one of the run's writes, on that very
+// object if it can. The run may then fail.
 func (m *clusterModel) applyAgainstRival() string {
+	if !m.pending {
+		return ""
+	}
 	countdown, when := 1+m.random.IntN(3), pickOne(m, []func(func()) harness.Fault{harness.Before, harness.After})
 	what := "it ended first"
 	result := m.applyWith(func(r harness.Request, _ func()) harness.Fault {
@@ -160,7 +174,7 @@ func (m *clusterModel) applyAgainstRival() string {
 		if countdown--; countdown != 0 {
 			return nil
 		}
-		return when(func() { what = m.editByHand() + " at " + r.String() })
+		return when(func() { what = m.editByHand(r.Name) + " at " + r.String() })
 	})
 	m.applied = result.Code == 0
 	return fmt.Sprintf("%s; exit %d", what, result.Code)

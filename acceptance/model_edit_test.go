@@ -104,10 +104,14 @@ func (m *clusterModel) rewrite(b *modelBlock, manager string, change func(jsonMa
 	}
 }
 
-func (m *clusterModel) editByHand() string {
+// editByHand edits the named object if it is live, and otherwise any.
+func (m *clusterModel) editByHand(name string) string {
 	b := m.pickLive()
 	if b == nil {
 		return ""
+	}
+	if i := slices.IndexFunc(m.blocks, func(b *modelBlock) bool { return b.name == name }); i >= 0 && m.live[name] != nil {
+		b = m.blocks[i]
 	}
 	manager, value, choice := pickOne(m, interactiveManagers), m.unique("hand-"), m.random.IntN(10)
 	bot := m.random.IntN(4) == 0 && b.kind != harness.Secret && b.kind != harness.Deployment
@@ -228,10 +232,16 @@ func (m *clusterModel) writeAsController() string {
 		manager = "trusted-injector"
 	}
 	what := m.rewrite(b, manager, func(object jsonMap, h handle) string {
-		if trusted {
-			mapAt(h.entries, h.entriesKey)[key] = value
-		} else {
+		// Not a node selector: to the server that is one value, which an addition changes.
+		switch {
+		case !trusted:
 			mapAt(descend(object, "metadata"), "annotations")[key] = value
+		case b.kind == harness.Graph:
+			mapAt(descend(object, "spec"), "annotations")[key] = value
+		case b.kind == harness.Deployment:
+			mapAt(descend(object, "spec", "template", "metadata"), "annotations")[key] = value
+		default:
+			mapAt(h.entries, h.entriesKey)[key] = value
 		}
 		return "add " + key
 	})

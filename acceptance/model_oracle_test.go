@@ -177,5 +177,6 @@ func (m *clusterModel) judge() {
 	case plan.Code != 0 && plan.Code != 2:
 		m.violated("plan fails", plan.String())
 	}
+	m.pending = plan.Code == 2
 	m.tally[fmt.Sprint("(plans that exit ", plan.Code, ")")]++
 }

@@ -36,6 +36,8 @@ type clusterModel struct {
 	kept    map[keptField]bool
 	// applied holds from a successful apply until the configuration changes or a run is cut short.
 	applied bool
+	// pending holds if the last plan had changes, and so an apply has writes to disturb.
+	pending bool
 
 	history    []string
 	tally      map[string]int
@@ -48,13 +50,13 @@ var modelMoves = []struct {
 	weight int
 	take   func(*clusterModel) string
 }{
-	{"configuration edit", 26, (*clusterModel).editConfiguration},
-	{"hand edit", 20, (*clusterModel).editByHand},
+	{"configuration edit", 28, (*clusterModel).editConfiguration},
+	{"hand edit", 22, func(m *clusterModel) string { return m.editByHand("") }},
 	{"hand deletion", 2, (*clusterModel).deleteByHand},
 	{"foreign object", 1, (*clusterModel).plantForeign},
 	{"controller write", 12, (*clusterModel).writeAsController},
-	{"apply", 15, (*clusterModel).applyPlainly},
-	{"killed apply", 10, (*clusterModel).applyAndKill},
+	{"apply", 8, (*clusterModel).applyPlainly},
+	{"killed apply", 12, (*clusterModel).applyAndKill},
 	{"apply through faults", 9, (*clusterModel).applyThroughFaults},
 	{"apply against a rival", 4, (*clusterModel).applyAgainstRival},
 	{"lost ledger", 1, (*clusterModel).loseLedger},

@@ -52,6 +52,15 @@ func TestSecondApplyBesideOperatorWritesNothing(t *testing.T) {
 	})
 }
 
+// Such an object's baseline is empty, which is not the same as having none.
+func TestSecondApplyOfABareObjectWritesNothing(t *testing.T) {
+	t.Parallel()
+	proxy, e := itemsStack(t).Proxy()
+	e.Edit("main.hcl", ", data = { value = var.value }", "")
+	e.Dynctl("apply", "--auto-approve").Exits(0)
+	operated{Env: e, proxy: proxy}.requireNoWrites("apply", "--auto-approve").Exits(0)
+}
+
 func TestEditThroughOtherVersionIsNamedAndReverted(t *testing.T) {
 	const betaMain, alphaMain = "WORKER/podTemplate/spec/containers/0", "WORKER/extraPodSpec/mainContainer"
 	edits := []struct {

@@ -99,8 +99,10 @@ func TestWaitWatchesEachKindOnce(t *testing.T) {
 	apply.Wait().Exits(0)
 	watches := map[string]int{}
 	for _, r := range o.proxy.Requests().Where(func(r harness.Request) bool { return r.Verb == "watch" && r.Status == http.StatusOK }) {
-		if watches[r.Resource]++; watches[r.Resource] > 1 {
-			t.Fatalf("%s are watched twice:%v", r.Resource, o.proxy.Requests())
+		// A server that cannot stream the first list ends that watch at once, and a plain one follows.
+		key := r.Resource + r.Query.Get("sendInitialEvents")
+		if watches[key]++; watches[key] > 1 {
+			t.Fatalf("%s are watched twice", r.Resource)
 		}
 	}
 	for _, graph := range o.List(harness.Graph, "") {

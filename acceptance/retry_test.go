@@ -117,10 +117,10 @@ func TestExpiredContinuationRestartsTheList(t *testing.T) {
 // The server answers these with 500, like a passing fault.
 func TestSchemaErrorsAreNotRetried(t *testing.T) {
 	t.Parallel()
-	for field, says := range map[string]string{`dta = { a = "b" }`: "dta", `data = { a = ["b"] }`: "data"} {
+	for field, says := range map[string]string{`spec = { podSelecter = {} }`: "podSelecter", `spec = { policyTypes = "Ingress" }`: "policyTypes"} {
 		proxy, e := itemsStack(t).Proxy()
 		e.Write("bad.hcl", `manifest "bad" {
-  object = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "bad" }, `+field+` }
+  object = { apiVersion = "networking.k8s.io/v1", kind = "NetworkPolicy", metadata = { name = "bad" }, `+field+` }
 }`)
 		e.Dynctl("apply", "--auto-approve").Exits(1).Says("manifest.bad", says)
 		if tries := proxy.Requests().Where(func(r harness.Request) bool { return r.Name == "bad" && r.Verb != "get" }); len(tries) != 1 {

@@ -28,6 +28,7 @@ func convert(o object, version string) object {
 	}
 	dropNulls(o)
 	o["apiVersion"] = version
+	ensure(o, "metadata") // Pruning can leave none, and the Go types always write one.
 	switch kind := o["kind"]; {
 	case kind == graphKind && version == beta:
 		graphToBeta(o)
