@@ -146,6 +146,9 @@ func (s *Step) judgeAddition(d delta, certain bool) {
 		s.drifted(d, "added", s.author(who)) // someone applied under our name
 	case s.base != nil && !who.ours && s.Live.ourEntry() == nil && !isZero(d.b):
 		s.drifted(d, "added", nil) // managedFields was reset
+	case s.base != nil && underAny(d.path, s.Kind.Sticky):
+		// Scaling a count that nobody owns leaves no manager: it may be an autoscaler's.
+		s.note("%s is now %v; it is not declared, and no manager is recorded, so it is left alone", d.path, d.b)
 	}
 }
 

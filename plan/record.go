@@ -137,8 +137,9 @@ func (s *Step) Recorded(answer *Live) *Record {
 			}
 		}
 	}
-	stored := providers.Body{"values": values, "defaults": defaults, "sent": sent}
+	stored := providers.Body{"defaults": defaults, "sent": sent}
 	maps.DeleteFunc(stored, func(_ string, part any) bool { return isEmpty(part) })
+	stored["values"] = values // even if empty: a record without them has no baseline
 	r.Stored = appendJSON(nil, stored)
 	return r
 }

@@ -84,9 +84,10 @@ func (s *Step) withoutUndeclared() providers.Body {
 			continue
 		}
 		wasDeclared := s.earlier != nil && d.path.Get(s.earlier.values) != nil
+		drifted := slices.ContainsFunc(s.drift, func(drift delta) bool { return slices.Equal(drift.path, d.path) })
 		switch who := s.owners.of(d.path); {
-		case underAny(d.path, wasCeded):
-			// The count outlives the autoscaler, owned by nobody like a default.
+		case underAny(d.path, wasCeded), underAny(d.path, s.Kind.Sticky) && !drifted && (wasDeclared || who.ours || s.Action == Adopt):
+			// The count stays, owned by nobody like a default.
 			e.kept, e.exact = append(e.kept, d.path), true
 		case wasDeclared && (who.ours || !s.leavesAlone(d.path, who)):
 			dropped = append(dropped, d.path)
@@ -100,7 +101,7 @@ func (s *Step) withoutUndeclared() providers.Body {
 			live, e.exact = d.path.With(live, s.base.defaults[d.path.String()]), true
 		case who.ours:
 			dropped = append(dropped, d.path)
-		case who.other != nil || slices.ContainsFunc(s.drift, func(drift delta) bool { return slices.Equal(drift.path, d.path) }):
+		case who.other != nil || drifted:
 			added, e.exact = append(added, d.path), true
 		}
 	}

@@ -34,6 +34,9 @@ type Kind struct {
 	Unmanaged []Path
 	// Secret holds patterns whose values are always sensitive.
 	Secret []Path
+	// Sticky holds paths that keep their live value when they leave the
+	// configuration, like a count that the server would set back to 1.
+	Sticky []Path
 
 	// Check finds what needs no cluster.
 	Check func(Body) []Finding

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -41,6 +42,10 @@ type app struct {
 
 // Main runs the command line and returns the exit code.
 func Main(args []string) int {
+	// Most runs are over before they hold 40 MB, and collecting a small heap
+	// again and again would take a sixth of their time. These pages are never touched.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 	a := &app{console: newConsole(), registry: builtin.Registry()}
 	root := a.root()
 	err := root.RunContext(context.Background(), flagsFirst(root.Commands, args))

@@ -14,7 +14,7 @@ func (a *app) sandboxCommand() *cli.Command {
 		Action: func(c *cli.Context) error {
 			path, err := sandbox.Up(a.interruptible(c, ""), os.Stderr)
 			if err == nil {
-				a.print("The sandbox is up; no pods run in it. Pass --sandbox to dynctl, or give kubectl the kubeconfig " + path + "\n")
+				a.print("Pass --sandbox to dynctl, or give kubectl the kubeconfig " + path + "\n")
 			}
 			return err
 		},

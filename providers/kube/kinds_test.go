@@ -65,7 +65,7 @@ func TestDeployment(t *testing.T) {
 	o := samples(t)["Deployment"]
 	fixture.Equal(t, o.Kind.GPUs(o.Body), map[string]int64{"nvidia.com/gpu": 8})
 	fixture.Equal(t, o.Kind.Foresee(o.Body, fixture.Facts{})[0].Summary, "Missing Secret")
-	fixture.Equal(t, fmt.Sprint(o.Kind.Ceded(o.Body), o.Kind.Ceded(replicasPath.With(o.Body, nil))), "[] [spec.replicas]")
+	fixture.Equal(t, fmt.Sprint(o.Kind.Sticky), "[spec.replicas]")
 	fixture.Equal(t, fmt.Sprint(o.Kind.Displaces(o.Body), o.Kind.Displaces(dotted("spec.strategy.type").With(o.Body, "Recreate"))), "[] [spec.strategy.rollingUpdate]")
 	args := fixture.Path(t, "spec.template.spec.containers[name=web].args")
 	fixture.Equal(t, fmt.Sprint(o.Kind.Explain(o.Body, args, args.Get(o.Body), []any{"--threads", "4"})), "[{container.web --threads 2 4}]")

@@ -52,12 +52,12 @@ func workloadKinds() []*providers.Kind {
 	}}
 	return []*providers.Kind{
 		typed[appsv1.Deployment]("apps/v1", deployment.kind(providers.Kind{
-			Check: checkSelector, Ceded: undeclaredReplicas, Replace: immutable("spec.selector"),
+			Check: checkSelector, Sticky: []providers.Path{replicasPath}, Replace: immutable("spec.selector"),
 			Displaces: displacesRollingUpdate("strategy", "Recreate"),
 			Children:  podsLabelled(appsv1.DefaultDeploymentUniqueLabelKey), Ready: rolloutReady,
 		})),
 		typed[appsv1.StatefulSet]("apps/v1", statefulSet.kind(providers.Kind{
-			Check: checkSelector, Ceded: undeclaredReplicas,
+			Check: checkSelector, Sticky: []providers.Path{replicasPath},
 			Replace:   immutable("spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"),
 			Displaces: displacesRollingUpdate("updateStrategy", "OnDelete"),
 			Children:  podsLabelled(appsv1.ControllerRevisionHashLabelKey), Ready: rolloutReady,
@@ -68,7 +68,7 @@ func workloadKinds() []*providers.Kind {
 			Children: podsLabelled(appsv1.ControllerRevisionHashLabelKey), Ready: rolloutReady,
 		})),
 		typed[appsv1.ReplicaSet]("apps/v1", workload{spec: podSpecPath, pods: replicas}.kind(providers.Kind{
-			Check: checkSelector, Ceded: undeclaredReplicas, Replace: immutable("spec.selector"),
+			Check: checkSelector, Sticky: []providers.Path{replicasPath}, Replace: immutable("spec.selector"),
 		})),
 		typed[batchv1.Job]("batch/v1", jobKind()),
 		typed[batchv1.CronJob]("batch/v1", cronJob.kind(providers.Kind{
@@ -174,15 +174,6 @@ func count(body providers.Body, keys ...string) int64 {
 func replicas(body providers.Body) int64 { return count(body, "spec", "replicas") }
 
 func scheduled(body providers.Body) int64 { return count(body, "status", "desiredNumberScheduled") }
-
-// undeclaredReplicas keeps the count when it is handed to an autoscaler. The
-// server would set a dropped one back to 1.
-func undeclaredReplicas(body providers.Body) []providers.Path {
-	if replicasPath.Get(body) == nil {
-		return []providers.Path{replicasPath}
-	}
-	return nil
-}
 
 func displacesRollingUpdate(field, strategy string) func(providers.Body) []providers.Path {
 	return func(body providers.Body) []providers.Path {
