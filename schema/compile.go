@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -89,7 +90,10 @@ func (l *loader) bodySchema(spec *Spec, top bool) *hcl.BodySchema {
 	}
 	s := &hcl.BodySchema{}
 	for _, a := range spec.Attrs {
-		s.Attributes = append(s.Attributes, hcl.AttributeSchema{Name: a.Name, Required: a.Required})
+		s.Attributes = append(s.Attributes, hcl.AttributeSchema{Name: a.Name, Required: a.Required && a.Alias == ""})
+		if a.Alias != "" {
+			s.Attributes = append(s.Attributes, hcl.AttributeSchema{Name: a.Alias})
+		}
 	}
 	if top {
 		for _, name := range metaArguments {
@@ -116,8 +120,30 @@ func header(spec *Spec) hcl.BlockHeaderSchema {
 
 func (l *loader) content(body hcl.Body, s *hcl.BodySchema) *hcl.BodyContent {
 	content, diags := l.withoutHabits(body, s, false).Content(s)
+	for _, d := range diags {
+		if strings.HasSuffix(d.Detail, "not expected here.") {
+			d.Detail += expected(s)
+		}
+	}
 	l.report(inSourceOrder(diags)...)
 	return content
+}
+
+// expected names what a body may hold, for a mistake that is near to none of it.
+func expected(s *hcl.BodySchema) string {
+	var names []string
+	for _, a := range s.Attributes {
+		names = append(names, a.Name)
+	}
+	for _, b := range s.Blocks {
+		if b.Type != "dynamic" {
+			names = append(names, b.Type+" { }")
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " This block takes " + strings.Join(names, ", ") + "."
 }
 
 // inSourceOrder sorts what HCL found by ranging over a map.
@@ -134,7 +160,7 @@ func (l *loader) compile(block *hcl.Block, spec *Spec, top bool) *node {
 	content := l.content(block.Body, l.bodySchema(spec, top))
 	for i := range spec.Attrs {
 		def := &spec.Attrs[i]
-		if attr := content.Attributes[def.Name]; attr != nil {
+		if attr := l.spelling(def, content); attr != nil {
 			n.attrs = append(n.attrs, attribute{def, l.expression(attr)})
 		} else if def.Required {
 			n.broken = true
@@ -153,6 +179,23 @@ func (l *loader) compile(block *hcl.Block, spec *Spec, top bool) *node {
 		}
 	}
 	return n
+}
+
+// spelling finds an attribute under its name or its alias.
+func (l *loader) spelling(def *Attr, content *hcl.BodyContent) *hcl.Attribute {
+	attr := content.Attributes[def.Name]
+	if def.Alias == "" {
+		return attr
+	}
+	switch alias := content.Attributes[def.Alias]; {
+	case attr != nil && alias != nil:
+		l.report(Errorf(alias.NameRange, "Duplicate argument", "%s is another name for %s. Keep one of the two.", def.Alias, def.Name))
+	case alias != nil:
+		return alias
+	case attr == nil && def.Required:
+		l.report(Errorf(content.MissingItemRange, "Missing required argument", "The argument %q is required.", def.Name))
+	}
+	return attr
 }
 
 func (l *loader) metaArguments(attrs hcl.Attributes) map[string]*expression {

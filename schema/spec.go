@@ -36,6 +36,8 @@ type Attr struct {
 	Type     Type
 	Doc      string
 	Required bool
+	// Alias is a second spelling, for the name that the target system uses. The value is read by Name.
+	Alias string
 	// OneOf lists the only values that a String may take.
 	OneOf []string
 	// Check vets a String, or each element of Strings.

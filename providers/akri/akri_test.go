@@ -23,6 +23,14 @@ func TestRender(t *testing.T) {
 	}
 }
 
+func TestFiltersTakeAkrisSpelling(t *testing.T) {
+	render := func(filter string) providers.Body {
+		return fixture.Render(t, registry, "device \"d\" {\nonvif {\nscopes {\n"+filter+"\n}\n}\n}")[0].Body
+	}
+	fixture.Equal(t, render(`items = ["a"]`), render(`include = ["a"]`))
+	fixture.Equal(t, render("action = \"Exclude\"\nitems = [\"a\"]"), render(`exclude = ["a"]`))
+}
+
 // imported returns the first draft, which must render as body.
 func imported(t *testing.T, body providers.Body) string {
 	t.Helper()
@@ -84,6 +92,10 @@ device "two" {
 device "unrendered" {
   onvif {
     uuids {} # error: exactly one of include and exclude
+    scopes { # error: or else items with its action
+      action  = "Exclude"
+      include = ["a"]
+    }
   }
   broker {
     image         = "i"

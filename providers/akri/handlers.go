@@ -75,9 +75,11 @@ func handlerSpecs() []*schema.Spec {
 				spec.Attrs = append(spec.Attrs, s.Attr)
 				continue
 			}
-			spec.Blocks = append(spec.Blocks, &schema.Spec{Type: s.Name, Doc: s.Doc + " Give one of the two lists.", Attrs: []schema.Attr{
+			spec.Blocks = append(spec.Blocks, &schema.Spec{Type: s.Name, Doc: s.Doc + " Give one of the lists.", Attrs: []schema.Attr{
 				{Name: "include", Type: schema.Strings, Doc: "Only these."},
 				{Name: "exclude", Type: schema.Strings, Doc: "All but these."},
+				{Name: "items", Type: schema.Strings, Doc: "The list as Akri spells it, with `action`."},
+				{Name: "action", Type: schema.String, OneOf: []string{"Include", "Exclude"}, Doc: "What to do with `items`. Default: `Include`."},
 			}})
 		}
 		specs = append(specs, spec)

@@ -1,6 +1,7 @@
 package akri
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,17 +126,25 @@ func (r *renderer) details(h *handler, b *schema.Block) string {
 			details, sources = s.at.With(details, b.Get(s.Name).Raw), append(sources, b.Get(s.Name))
 			continue
 		}
-		f := b.Child(s.Name)
-		if f != nil && f.Get("include").IsSet() == f.Get("exclude").IsSet() {
-			r.fail(f.Range, "Invalid filter", "%s needs exactly one of include and exclude.", s.Name)
-		}
-		for attr, action := range filterActions {
-			if v := f.Get(attr); v.IsSet() {
-				details, sources = s.at.With(details, providers.Body{"action": action, "items": v.Raw}), append(sources, v)
-			}
+		if f := b.Child(s.Name); f != nil {
+			action, items := r.filter(f)
+			details, sources = s.at.With(details, providers.Body{"action": action, "items": items.Raw}), append(sources, items)
 		}
 	}
 	return derive(b, detailsText(details), sources...)
+}
+
+func (r *renderer) filter(f *schema.Block) (action string, items schema.Value) {
+	given := 0
+	for _, attr := range []string{"include", "exclude", "items"} {
+		if v := f.Get(attr); v.IsSet() {
+			action, items, given = f.Get("action").StrOr(cmp.Or(filterActions[attr], "Include")), v, given+1
+		}
+	}
+	if given != 1 || f.Get("action").IsSet() && !f.Get("items").IsSet() {
+		r.fail(f.Range, "Invalid filter", "%s needs exactly one of include and exclude, or else items with its action.", f.Type)
+	}
+	return action, items
 }
 
 func (h handler) emptyDetails() providers.Body {

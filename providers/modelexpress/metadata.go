@@ -20,22 +20,22 @@ var metadataSpec = &schema.Spec{
 	Doc: "One ModelMetadata record, for a process that cannot publish its own. Its name defaults to `model_name(model)`. " +
 		"The status is written when it is missing or newly declared; after that it belongs to the server, which expires records without a heartbeat.",
 	Attrs: []schema.Attr{
-		{Name: "model", Type: schema.Ref, Required: true, Public: true, Doc: "A `model` block, or a model's name."},
+		{Name: "model", Alias: "model_name", Type: schema.Ref, Required: true, Public: true, Doc: "A `model` block, or a model's name. Also `model_name`."},
 		{Name: "source_type", Type: schema.String, Doc: "What the record offers, such as `weights`."},
 	},
 	Blocks: []*schema.Spec{{
 		Type: "worker",
 		Doc:  "The publishing rank. It becomes the record's status, with the Ready condition, and the ConfigMap `NAME-tensors-worker-RANK`.",
 		Attrs: []schema.Attr{
-			{Name: "rank", Type: schema.Int, Public: true, Doc: "Default: 0."},
-			{Name: "backend", Type: schema.String, Public: true, OneOf: []string{"nixl", "transfer_engine", "none"},
-				Doc: "Default: `nixl` with `nixl_metadata`, `transfer_engine` with `transfer_engine_session_id`, otherwise `none`."},
+			{Name: "rank", Alias: "worker_rank", Type: schema.Int, Public: true, Doc: "Default: 0. Also `worker_rank`."},
+			{Name: "backend", Alias: "backend_type", Type: schema.String, Public: true, OneOf: []string{"nixl", "transfer_engine", "none"},
+				Doc: "Default: `nixl` with `nixl_metadata`, `transfer_engine` with `transfer_engine_session_id`, otherwise `none`. Also `backend_type`."},
 			{Name: "status", Type: schema.String, Public: true, OneOf: statusNames, Doc: "Only a `Ready` worker is offered to others. Default: `Unknown`."},
 			{Name: "nixl_metadata", Type: schema.String, Public: true, Check: checkBase64, Doc: "The NIXL agent's metadata, in base64."},
 			{Name: "transfer_engine_session_id", Type: schema.String, Public: true, Doc: "The transfer engine's session."},
 			{Name: "metadata_endpoint", Type: schema.String, Public: true, Doc: "Where peers fetch the NIXL metadata, as `HOST:PORT`."},
 			{Name: "agent_name", Type: schema.String, Public: true, Doc: "The NIXL agent's name."},
-			{Name: "grpc_endpoint", Type: schema.String, Public: true, Doc: "Where peers fetch the tensor list, as `HOST:PORT`."},
+			{Name: "grpc_endpoint", Alias: "worker_grpc_endpoint", Type: schema.String, Public: true, Doc: "Where peers fetch the tensor list, as `HOST:PORT`. Also `worker_grpc_endpoint`."},
 			{Name: "accelerator", Type: schema.String, Public: true, Doc: "The kind of device, such as `cuda`."},
 		},
 		Blocks: []*schema.Spec{{

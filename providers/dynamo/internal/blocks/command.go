@@ -28,6 +28,7 @@ func (d *decoder) commandLine(s source, p *part, e engine) {
 		}
 		return
 	}
+	d.checkFlags(s, p.typ, e, flags)
 	p.command, p.args = generate(p.typ, e, flags)
 	if b := s.graph; b.HasSecrets() {
 		// JSON escapes can hide a sensitive value from the search for its text.
@@ -92,7 +93,7 @@ func (d *decoder) flags(s source) providers.Body {
 	return out
 }
 
-// sameFlag treats _ and - alike, as the engines do.
+// sameFlag treats _ and - alike, as vLLM does.
 func sameFlag(a, b string) bool {
 	return len(a) == len(b) && strings.ReplaceAll(a, "_", "-") == strings.ReplaceAll(b, "_", "-")
 }

@@ -2,9 +2,11 @@ package blocks
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"dynctl/providers"
 	"dynctl/providers/dynamo/internal/dgd"
@@ -203,6 +205,13 @@ func (d *decoder) resources(s source, gpuType string) providers.Body {
 		}
 	}
 	return out
+}
+
+func checkGPUType(name string) error {
+	if !strings.Contains(name, "/") {
+		return errors.New(`must be a resource name with its domain, such as "nvidia.com/gpu"; choose a GPU model with node_selector`)
+	}
+	return nil
 }
 
 func withGPUType(amounts providers.Body, gpuType string) providers.Body {

@@ -33,11 +33,17 @@ var sglangTransfer = []flag{
 	{"--disaggregation-transfer-backend", "nixl"}, {"--disaggregation-bootstrap-port", "12345"}, {"--host", "0.0.0.0"},
 }
 
+// vllmTransfer goes on both roles: without it a decode worker starts, and computes every prompt again.
+var vllmTransfer = []flag{{"--kv-transfer-config", `{"kv_connector":"NixlConnector","kv_role":"kv_both"}`}}
+
+// trtllmOverride carries settings that TensorRT-LLM has no flag for, as JSON.
+const trtllmOverride = "--override-engine-args"
+
 var dialects = map[string]dialect{
 	"vllm": {
 		model: "--model", tensorParallel: "--tensor-parallel-size", config: "--config",
-		prefill: []flag{{"--kv-transfer-config", `{"kv_connector":"NixlConnector","kv_role":"kv_both"}`}},
-		p2p:     []flag{{"--load-format", "modelexpress"}},
+		prefill: vllmTransfer, decode: vllmTransfer,
+		p2p: []flag{{"--load-format", "modelexpress"}},
 	},
 	"sglang": {
 		model: "--model-path", tensorParallel: "--tp", config: "--config",
@@ -56,6 +62,8 @@ type engine struct {
 	model          model
 	tensorParallel int64
 	configured     bool
+	// settings is the content of the engine's file.
+	settings providers.Body
 }
 
 func (e engine) command() []any { return []any{"python3", "-m", "dynamo." + e.backend} }
@@ -71,6 +79,10 @@ func (e engine) flags() []flag {
 	add(words.model, e.model.source)
 	add("--served-model-name", e.model.servedName)
 	add("--revision", e.model.revision)
+	if e.backend == "trtllm" && e.model.revision != "" {
+		// Its --revision reaches diffusion models only.
+		add(trtllmOverride, flagWord(providers.Body{"revision": e.model.revision}))
+	}
 	if e.tensorParallel > 0 {
 		add(words.tensorParallel, strconv.FormatInt(e.tensorParallel, 10))
 	}
@@ -137,8 +149,9 @@ func (d *decoder) engine(s source, p *part) engine {
 		d.report(schema.Warnf(ref.Range, "LoRA flags are not generated", "%s has lora = true, but dynctl knows the flags only for vllm. Give those of %s in flags.", ref.Block().Address, e.backend))
 	}
 	config := s.merged("engine_config")
-	d.fitsGPUs(s, config, e)
-	if text := d.engineText(config, e); text != "" {
+	var text string
+	if e.settings, text = d.engineText(config, e); text != "" {
+		d.checkSettings(s, config, e)
 		name := fmt.Sprintf("%s-%s-%.4x", d.meta.Name, strings.ToLower(p.name), sha256.Sum256([]byte(text)))
 		body := object("v1", "ConfigMap", name, d.meta.Namespace)
 		body["data"] = providers.Body{engineKey: text}
@@ -147,15 +160,6 @@ func (d *decoder) engine(s source, p *part) engine {
 		e.configured = true
 	}
 	return e
-}
-
-// fitsGPUs checks the parallelism in an engine file, which the graph's own
-// check cannot see. A flag overrides the file, and is checked there.
-func (d *decoder) fitsGPUs(s source, config schema.Value, e engine) {
-	size, gpus := config.At("tensor_parallel_size"), s.get("gpus").Int()*max(s.get("nodes").Int(), 1)
-	if needed := size.Int() * max(config.At("pipeline_parallel_size").Int(), 1); e.tensorParallel == 0 && gpus > 0 && needed > gpus {
-		d.errorf(size.Range, "Too few GPUs", "The parallelism in engine_config needs %d GPUs, but a replica of worker %q has %d.", needed, s.own.Label, gpus)
-	}
 }
 
 func (d *decoder) model(ref schema.Value) model {
@@ -177,9 +181,9 @@ func (d *decoder) model(ref schema.Value) model {
 	return m
 }
 
-// engineText gives the engine's file, or nothing. Text stays as written unless
-// settings must be added to it.
-func (d *decoder) engineText(v schema.Value, e engine) string {
+// engineText gives the engine's settings and their file, or nothing. Text stays
+// as written unless settings must be added to it.
+func (d *decoder) engineText(v schema.Value, e engine) (providers.Body, string) {
 	settings := v.Map()
 	if _, isText := v.Raw.(string); isText {
 		if err := yaml.Unmarshal([]byte(v.Str()), &settings, exactNumbers); err != nil {
@@ -195,13 +199,13 @@ func (d *decoder) engineText(v schema.Value, e engine) string {
 		settings = overlay(providers.Body{"checkpoint_format": "MX"}, settings)
 		settings["mx_config"] = overlay(providers.Body{"server_url": e.model.server}, providers.Field[providers.Body](settings, "mx_config"))
 	} else if v.Str() != "" || len(settings) == 0 {
-		return v.Str()
+		return settings, v.Str()
 	}
 	text, err := yaml.Marshal(settings)
 	if err != nil {
 		d.errorf(v.Range, "Invalid engine_config", "It cannot be written as YAML: %s.", err)
 	}
-	return string(text)
+	return settings, string(text)
 }
 
 func exactNumbers(decoder *json.Decoder) *json.Decoder {

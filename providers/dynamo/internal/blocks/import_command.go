@@ -71,6 +71,9 @@ func (m *importer) generated() bool {
 		for _, f := range e.flags() {
 			if slices.Equal(flagValues(flags[f[0]]), f[1:]) {
 				delete(flags, f[0])
+			} else if given[f[0]] == nil && given["--disaggregation-mode"] == e.role {
+				// The role is spelled as usual, but without this flag of its own.
+				flags[f[0]] = false
 			}
 		}
 		if command, args := generate(p.typ, e, flags); !slices.Equal(command, p.command) || !slices.Equal(args, p.args) {

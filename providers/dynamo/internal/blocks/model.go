@@ -123,6 +123,9 @@ func renderModel(b *schema.Block, meta providers.Meta) ([]*providers.Object, hcl
 			diags = append(diags, diag)
 		}
 	}
+	if strings.HasPrefix(m.source, "hf://") && !m.adapter {
+		diags = append(diags, schema.Warnf(b.Get("source").Range, "Source is a URI", "Engines take a Hugging Face id without hf://. Leave that out, or set base if this is a LoRA adapter."))
+	}
 	base := m.source
 	if m.adapter {
 		name, more := adapterBase(b, meta)

@@ -73,8 +73,8 @@ var spec = &schema.Spec{
 		{Type: "model_card", Label: "SERVED_NAME", Doc: "A model that an endpoint serves.", Attrs: slices.Concat(place, []schema.Attr{
 			instanceID,
 			{Name: "endpoint", Type: schema.String, Public: true, Doc: "Default: `generate`."},
-			{Name: "suffix", Type: schema.String, Public: true, Doc: "Marks a LoRA adapter, and sets it apart from the base model's card."},
-			{Name: "card", Type: schema.Object, Doc: "The rest of the card, beside `display_name`."},
+			{Name: "suffix", Alias: "model_suffix", Type: schema.String, Public: true, Doc: "Marks a LoRA adapter, and sets it apart from the base model's card. Also `model_suffix`."},
+			{Name: "card", Alias: "card_json", Type: schema.Object, Doc: "The rest of the card, beside `display_name`. Also `card_json`."},
 		})},
 		{Type: "event_channel", Label: "TOPIC", Doc: "Where events are published, in both the scoped and the v1.2 shape. It takes `nats`, `zmq`, or a broker's two lists.", Attrs: slices.Concat(place, []schema.Attr{
 			eventScope, eventTopic, instanceID,

@@ -29,7 +29,7 @@ graph "chat" {
     env             = { B = "2" }
     model           = "org/m"
     tensor_parallel = 2
-    flags           = { max-model-len = 8192 }
+    flags           = { kv-transfer-config = false, max-model-len = 8192 }
     patch           = { resources = { requests = { memory = "1024Mi" } } }
   }
 }

@@ -1,6 +1,7 @@
 model "m" {
-  source = "org/m"
-  token  = "hf-token-secret"
+  source   = "org/m"
+  revision = "abc123"
+  token    = "hf-token-secret"
   cache {
     size         = "1024Mi"
     path         = "/hf"
@@ -19,7 +20,7 @@ graph "g" {
   image   = "trtllm:1"
 
   defaults {
-    engine_config = { max_batch_size = 8, kv_cache_config = { free_gpu_memory_fraction = 0.85 } }
+    engine_config = { max_batch_size = 8, cache_transceiver_config = { backend = "UCX" }, kv_cache_config = { free_gpu_memory_fraction = 0.85 } }
   }
   worker "Prefill" {
     role          = "prefill"

@@ -43,6 +43,8 @@ spec:
           value: /hf
         - name: MODEL_NAME
           value: org/m
+        - name: MODEL_REVISION
+          value: abc123
         envFrom:
         - secretRef:
             name: hf-token-secret
@@ -67,6 +69,7 @@ spec:
   components:
   - modelRef:
       name: org/m
+      revision: abc123
     name: Prefill
     podTemplate:
       spec:
@@ -74,6 +77,10 @@ spec:
         - args:
           - --model-path
           - org/m
+          - --revision
+          - abc123
+          - --override-engine-args
+          - '{"revision":"abc123"}'
           - --disaggregation-mode
           - prefill
           - --extra-engine-args
@@ -105,7 +112,7 @@ spec:
           persistentVolumeClaim:
             claimName: m-cache
         - configMap:
-            name: g-prefill-5744bdc4
+            name: g-prefill-0e0c2f59
           name: engine-config
     type: prefill
   - name: Decode
@@ -136,7 +143,7 @@ spec:
             readOnly: true
         volumes:
         - configMap:
-            name: g-decode-cbcee2de
+            name: g-decode-676880e0
           name: engine-config
     type: decode
 ---
@@ -172,7 +179,7 @@ spec:
             readOnly: true
         volumes:
         - configMap:
-            name: g-decode-cbcee2de
+            name: g-decode-676880e0
           name: engine-config
       resources:
         limits:
@@ -193,6 +200,10 @@ spec:
           args:
           - --model-path
           - org/m
+          - --revision
+          - abc123
+          - --override-engine-args
+          - '{"revision":"abc123"}'
           - --disaggregation-mode
           - prefill
           - --extra-engine-args
@@ -213,15 +224,18 @@ spec:
           persistentVolumeClaim:
             claimName: m-cache
         - configMap:
-            name: g-prefill-5744bdc4
+            name: g-prefill-0e0c2f59
           name: engine-config
       modelRef:
         name: org/m
+        revision: abc123
       subComponentType: prefill
 ---
 apiVersion: v1
 data:
   engine.yaml: |
+    cache_transceiver_config:
+      backend: UCX
     checkpoint_format: MX
     kv_cache_config:
       free_gpu_memory_fraction: 0.85
@@ -230,16 +244,18 @@ data:
       server_url: mx:8001
 kind: ConfigMap
 metadata:
-  name: g-prefill-5744bdc4
+  name: g-prefill-0e0c2f59
   namespace: ns
 ---
 apiVersion: v1
 data:
   engine.yaml: |
+    cache_transceiver_config:
+      backend: UCX
     kv_cache_config:
       free_gpu_memory_fraction: 0.85
     max_batch_size: 8
 kind: ConfigMap
 metadata:
-  name: g-decode-cbcee2de
+  name: g-decode-676880e0
   namespace: ns

@@ -158,6 +158,8 @@ spec:
           - "4"
           - --disaggregation-mode
           - decode
+          - --kv-transfer-config
+          - '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
           - --enable-lora
           - --gpu-memory-utilization
           - "0.9"
@@ -218,6 +220,8 @@ spec:
           - "4"
           - --disaggregation-mode
           - decode
+          - --kv-transfer-config
+          - '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
           - --enable-lora
           - --gpu-memory-utilization
           - "0.9"
