@@ -30,6 +30,8 @@ func (c *converter) conformTo(def *Attr, raw any) (any, error) {
 	case t == Int && isText:
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil && n >= 0 {
 			return n, nil
+		} else if n > 0 {
+			return nil, fmt.Errorf("must be at most %d", n) // ParseInt gives its limit
 		}
 		return nil, errors.New("must be a whole number, 0 or more")
 	case t == Strings && isList:

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
+const quotedPaths = `A path to a field goes in double quotes, as in ignore_changes = ["spec.replicas"].`
+
 // What to write instead of Terraform's constructs.
 var (
 	blockHabits = map[string]string{
@@ -30,6 +32,9 @@ var (
 		"count":     attributeHabits["count"],
 		"data":      blockHabits["data"],
 		"terraform": `There are no workspaces. Declare a variable, and use it in the stack's name or namespace.`,
+		"spec":      quotedPaths,
+		"metadata":  quotedPaths,
+		"all":       `There is no ignore_changes = all. List quoted paths, such as ["spec"].`,
 		"each":      `"each" exists only in a block that has for_each.`,
 	}
 	habitualAttributes = slices.Sorted(maps.Keys(attributeHabits))

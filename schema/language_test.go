@@ -373,6 +373,8 @@ box "a" {
     count.index,                      # error: for_each
     terraform.workspace,              # error: no workspaces
     timestamp(),                      # error: two plans
+    spec.replicas,                    # error: goes in double quotes
+    all,                              # error: List quoted paths
   ]
 }
 module "m" {

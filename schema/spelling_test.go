@@ -5,13 +5,14 @@ import (
 	"testing"
 )
 
-func TestOtherSpellings(t *testing.T) {
+func TestAttributeSpellings(t *testing.T) {
 	specs := []*Spec{testSpecs[0], {
 		Type: "box", Label: "name",
 		Attrs:  []Attr{{Name: "size", Alias: "box_size", Type: Int, Required: true}},
 		Blocks: []*Spec{{Type: "lid"}},
 	}}
 	for body, want := range map[string]string{
+		"size = 1e19":            "at most 9223372036854775807",
 		"size = 3":               "",
 		"box_size = 3":           "",
 		"size = 3\nbox_size = 3": "box_size is another name for size",

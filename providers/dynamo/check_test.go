@@ -57,7 +57,7 @@ func summaries(findings []providers.Finding) string {
 func TestForesee(t *testing.T) {
 	const grove, lws, volcano = "grove.io", "leaderworkerset.x-k8s.io", "scheduling.volcano.sh"
 	lease := body(t, `{kind: Lease, metadata: {namespace: ephemeral, name: dynamo-operator-namespace-scope}}`)
-	secret := body(t, `{apiVersion: v1, kind: Secret, metadata: {namespace: ns, name: s}}`)
+	secret := body(t, `{apiVersion: v1, kind: Secret, metadata: {namespace: ns, name: s}, data: {k: dg==}}`)
 	multinode, long := `w: {multinode: {nodeCount: 2}}`, strings.Repeat("n", 42)
 	for _, c := range []struct {
 		metadata, services string
@@ -89,6 +89,8 @@ func TestForesee(t *testing.T) {
 		{services: `w: {envs: [{name: A, valueFrom: {configMapKeyRef: {name: c, key: k}}}]}`, want: "warning: Missing ConfigMap"},
 		{services: `w: {envFromSecret: s}`, cluster: facts{live: []providers.Body{secret}}},
 		{services: `w: {envFromSecret: s}`, cluster: facts{declared: []providers.Body{secret}}},
+		{services: `w: {envs: [{name: A, valueFrom: {secretKeyRef: {name: s, key: k}}}]}`, cluster: facts{declared: []providers.Body{secret}}},
+		{services: `w: {envs: [{name: A, valueFrom: {secretKeyRef: {name: s, key: x}}}]}`, cluster: facts{declared: []providers.Body{secret}}, want: "warning: Missing key"},
 		{services: `w: {envFromSecret: s}`, cluster: facts{forbidden: []string{"Secret"}}},
 	} {
 		graph := body(t, fmt.Sprintf(`{apiVersion: %s, metadata: {name: g, namespace: ns, %s}, spec: {services: {%s}}}`, alpha, c.metadata, c.services))

@@ -11,6 +11,8 @@ import (
 type Reference struct {
 	Key  providers.Key
 	Path providers.Path
+	// entry is the one key of its data that the pod reads, if any.
+	entry string
 }
 
 // source is where a list's item names an object.
@@ -45,7 +47,7 @@ func References(namespace string, podSpec providers.Body, at providers.Path) []R
 				// Every namespace is given kube-root-ca.crt.
 				if name, _ := holder[s.name].(string); name != "" && holder["optional"] != true && name != "kube-root-ca.crt" {
 					key := providers.Key{Kind: s.kind, Namespace: namespace, Name: name}
-					out = append(out, Reference{key, ItemPath(at.Field(field), list, i).Field(s.holder...).Field(s.name)})
+					out = append(out, Reference{key, ItemPath(at.Field(field), list, i).Field(s.holder...).Field(s.name), providers.Field[string](holder, "key")})
 				}
 			}
 		}
@@ -99,20 +101,31 @@ func Lookups(references []Reference) []providers.Lookup {
 	return out
 }
 
-// Missing warns once of each object that neither exists nor is declared. It is
-// no error, since something else may yet create it.
+// Missing warns once of each object that neither exists nor is declared, and of
+// keys that a declared one lacks. It is no error, since something else may yet create it.
 func Missing(references []Reference, facts providers.Facts) []providers.Finding {
 	var out []providers.Finding
 	var reported []providers.Key
 	for _, r := range references {
-		if facts == nil || facts.Declared(r.Key) != nil || slices.Contains(reported, r.Key) {
+		if facts == nil || slices.Contains(reported, r.Key) {
 			continue
 		}
-		if found, readable := facts.Find(r.lookup()); readable && len(found) == 0 {
+		if declared := facts.Declared(r.Key); declared != nil {
+			if r.entry != "" && !hasEntry(declared, r.entry) {
+				out = append(out, providers.Finding{Path: r.Path, Warning: true, Summary: "Missing key",
+					Detail: fmt.Sprintf("%s is declared without the key %q. Pods that read it cannot start until it has one.", r.Key, r.entry)})
+			}
+		} else if found, readable := facts.Find(r.lookup()); readable && len(found) == 0 {
 			reported = append(reported, r.Key)
 			out = append(out, providers.Finding{Path: r.Path, Warning: true, Summary: "Missing " + r.Key.Kind,
 				Detail: fmt.Sprintf("%s neither exists nor is declared. Pods that need it cannot start until it does.", r.Key)})
 		}
 	}
 	return out
+}
+
+func hasEntry(body providers.Body, key string) bool {
+	return slices.ContainsFunc([]string{"data", "stringData", "binaryData"}, func(field string) bool {
+		return providers.Field[any](body, field, key) != nil
+	})
 }

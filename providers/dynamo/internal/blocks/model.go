@@ -121,6 +121,8 @@ func renderModel(b *schema.Block, meta providers.Meta) ([]*providers.Object, hcl
 	if token := b.Get("token"); token.IsSet() {
 		if _, diag := secretName(token, meta); diag != nil {
 			diags = append(diags, diag)
+		} else if secret := token.Block(); secret != nil && !holdsToken(secret) {
+			diags = append(diags, schema.Warnf(token.Range, "Token is not passed", "The keys of %s become environment variables, and Hugging Face reads HF_TOKEN. Store the token under that key.", secret.Address))
 		}
 	}
 	if strings.HasPrefix(m.source, "hf://") && !m.adapter {
@@ -152,6 +154,16 @@ func renderModel(b *schema.Block, meta providers.Meta) ([]*providers.Object, hcl
 		return nil, diags
 	}
 	return objects, diags
+}
+
+// holdsToken reports whether a secret block may have a key that Hugging Face's clients read.
+func holdsToken(secret *schema.Block) bool {
+	for _, source := range []string{"data", "from_env", "from_files"} {
+		if keys := secret.Get(source).Map(); keys["HF_TOKEN"] != nil || keys["HUGGING_FACE_HUB_TOKEN"] != nil {
+			return true
+		}
+	}
+	return secret.Get("patch").IsSet()
 }
 
 // adapterBase gives the name by which an adapter finds its base's workers.

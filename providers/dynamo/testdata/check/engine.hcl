@@ -2,8 +2,10 @@ model "pinned" {
   source   = "org/m"
   revision = "abc"
 }
+secret "hf" { data = { token = "value" } }
 model "uri" {
   source = "hf://org/m" # warning: Source is a URI
+  token  = secret.hf # warning: Token is not passed
 }
 graph "trtllm" {
   backend = "trtllm"
