@@ -97,27 +97,6 @@ func (r *run) awaitsThisRun(s *plan.Step, refusal *api.Error) bool {
 	})
 }
 
-// rejection words the server's refusal, with the line that it is about.
-func rejection(s *plan.Step, err error) string {
-	refusal, text := api.Refusal(err), s.Redact(err.Error())
-	if len(text) > 1500 {
-		text = strings.ToValidUTF8(text[:700]+" … "+text[len(text)-700:], "")
-	}
-	if s.Object == nil || api.Denied(err) || refusal.Code == 0 {
-		return text
-	}
-	var at providers.Path
-	if causes := refusal.Details.Causes; len(causes) > 0 {
-		if p, err := providers.ParsePath(causes[0].Field); err == nil {
-			at = p
-			if found := p.Expand(s.Body); len(found) > 0 {
-				at = found[0]
-			}
-		}
-	}
-	return source(s, at) + ": the server rejects it: " + text
-}
-
 func (r *run) dryRun(ctx context.Context, s *plan.Step) error {
 	switch {
 	case s.Action == plan.Delete:
@@ -176,81 +155,9 @@ func (r *run) dryRunWrite(ctx context.Context, s *plan.Step) (*plan.Live, error)
 	return answer, err
 }
 
-// patchMayHelp reports a refusal that may come from what an apply leaves in place.
-func patchMayHelp(err error) bool {
-	refusal := api.Refusal(err)
-	return refusal.Code == http.StatusUnprocessableEntity || refusal.Code == http.StatusForbidden && !api.Denied(err) ||
-		refusal.Code == http.StatusInternalServerError && !strings.Contains(refusal.Message, "typed patch object")
-}
-
 func (r *run) ownerOf(s *plan.Step) *plan.Live {
 	if owner := r.steps[s.Object.Owner]; owner != nil && owner.Action != plan.Create && owner.Action != plan.Replace {
 		return owner.Live
-	}
-	return nil
-}
-
-var immutable = regexp.MustCompile(`(?i)\bimmutable\b|may not change once set|cannot change roleRef|cannot change node topology|cannot be (changed|modified|added or removed) after creation|` +
-	`updates to statefulset spec for fields|pod updates may not change|updates to \w+ are forbidden|can not be less than (previous|status)`)
-
-func isImmutable(err error) bool {
-	refusal := api.Refusal(err)
-	return refusal.Code/100 == 4 && !api.Conflict(err) && immutable.MatchString(quotedText.ReplaceAllString(refusal.Message, ""))
-}
-
-// quotedText is where a refusal echoes names and values, which may hold any word.
-var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-var refusalPreamble = regexp.MustCompile(`^admission webhook "[^"]*" denied the request: |^\S+ "[^"]*" is invalid: `)
-
-// lastClause cuts a refusal down to its reason: the server may quote a whole template.
-func lastClause(message string) string {
-	message, _, _ = strings.Cut(refusalPreamble.ReplaceAllString(message, ""), "\n")
-	if field, _, _ := strings.Cut(message, ": "); len(message) > 200 {
-		return field + " is immutable"
-	}
-	return message
-}
-
-func (r *run) loss(s *plan.Step, dropped []string) string {
-	if len(dropped) > 4 {
-		dropped = append(dropped[:4], "…")
-	}
-	text := "the cluster accepts it but loses " + strings.Join(dropped, ", ")
-	if served := r.facts.kinds.Versions(s.Key.Group, s.Key.Kind); s.Kind.Converted && len(served) > 1 {
-		return text + "; " + noConversion(s)
-	}
-	return text + "; its CRD or an admission webhook drops what it does not know"
-}
-
-func noConversion(s *plan.Step) string {
-	return fmt.Sprintf("its CRD lacks the conversion webhook that %s needs: install %s, or set api_version to the version that the CRD stores", s.APIVersion, strings.TrimPrefix(s.Kind.Install, "install "))
-}
-
-// checkConversion refuses what no dry run vouched for and the CRD would lose.
-// The CRD is large, so it is read only then.
-func (r *run) checkConversion(ctx context.Context, steps []*plan.Step) error {
-	crds := map[[2]string]providers.Body{}
-	for _, s := range steps {
-		id := kindOf(s.Key)
-		if _, answered := r.trials.answered.Load(s); answered || s.Object == nil || !s.Kind.Converted || len(s.Errors) > 0 {
-			continue
-		}
-		if _, read := crds[id]; !read {
-			if crds[id] = r.facts.Declared(r.facts.kinds.crds[id]); crds[id] == nil {
-				crd, err := r.client.Get(ctx, api.Ref{Resource: api.CRDs, Name: r.at(s).Plural + "." + s.Key.Group}, api.Read{})
-				if err != nil && !api.Denied(err) {
-					return err
-				}
-				if crd != nil {
-					crds[id] = crd.Body
-				}
-			}
-		}
-		stored := providers.NewPath("spec", "versions").Item("name", r.at(s).Version).Field("storage").Get(crds[id]) == true
-		if crds[id] != nil && !stored && providers.Field[string](crds[id], "spec", "conversion", "strategy") != "Webhook" {
-			s.Fail("the cluster would lose its spec: %s", noConversion(s))
-		}
 	}
 	return nil
 }

@@ -123,17 +123,26 @@ func (r *run) assemble(ctx context.Context, warnings []string) {
 		return quotas[namespace]
 	})
 	r.Plan, p.Warnings, p.Notes = p, append(p.Warnings, warnings...), append(p.Notes, slices.Concat(r.facts.denials, denials)...)
-	if r.noNamespace && !r.inspecting() && r.steps[r.homeKey()] == nil {
-		p.Add(plan.Change{Address: "stack", Action: plan.Create, APIVersion: "v1", Kind: api.Namespaces.Kind, Name: r.Stack.Namespace, Impact: providers.None})
+	if r.noNamespace && (!r.inspecting() && r.steps[r.homeKey()] == nil || r.Options.Destroy && p.Summary.Changes() > 0) {
+		home := plan.Change{Address: "stack", Action: plan.Create, APIVersion: "v1", Kind: api.Namespaces.Kind, Name: r.Stack.Namespace, Impact: providers.None}
+		if r.Options.Destroy {
+			home.Reason = "it must hold the stack's lock"
+		}
+		p.Add(home)
 		p.Changes = slices.Insert(p.Changes[:len(p.Changes)-1], 0, p.Changes[len(p.Changes)-1])
 	}
 	at := ledger.Ref(r.identity())
+	unchecked := func(reason string) {
+		p.Add(plan.Change{Address: "stack", Action: plan.Update, APIVersion: "v1", Kind: at.Kind, Namespace: at.Namespace, Name: at.Name, Impact: providers.None,
+			Uncertain: true, Unchecked: reason})
+	}
 	switch {
 	case r.ledgerDenied != nil && r.writing:
 		p.Errors = append(p.Errors, "the ledger cannot be read: "+r.ledgerDenied.Error())
 	case r.ledgerDenied != nil:
-		p.Add(plan.Change{Address: "stack", Action: plan.Update, APIVersion: "v1", Kind: at.Kind, Namespace: at.Namespace, Name: at.Name, Impact: providers.None,
-			Uncertain: true, Unchecked: "the ledger is not readable, so objects that left the configuration may be missed: " + r.ledgerDenied.Error()})
+		unchecked("the ledger is not readable, so objects that left the configuration may be missed: " + r.ledgerDenied.Error())
+	case !r.ledger.Exists() && r.Options.DriftOnly && slices.ContainsFunc(r.Steps, func(s *plan.Step) bool { return s.Object != nil && !s.Owned() }):
+		unchecked("this cluster has no ledger of the stack: its missing objects were never applied here, or were deleted with the ledger")
 	case !r.ledger.Exists() && slices.ContainsFunc(r.Steps, func(s *plan.Step) bool { return s.Owned() && s.Key != r.homeKey() }):
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the ledger (ConfigMap %s/%s) is missing; apply rebuilds it from the declared kinds and namespaces, and others were not searched", at.Namespace, at.Name))
 	}

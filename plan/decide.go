@@ -60,14 +60,20 @@ func (s *Step) describe() {
 		s.Address, s.APIVersion = o.Address, providers.Field[string](s.Body, "apiVersion")
 		s.ignored, s.sensitive = slices.Concat(o.Lifecycle.IgnoreChanges, s.ceded(s.Body)), o.Sensitive(s.Body)
 		s.secret = slices.Concat(s.secret, outside(s.sensitive, s.secret))
-		s.hash = hashOf(s.Body, s.ignored, s.sensitive)
-		if s.DesiredHash = s.hash; len(o.Follows) > 0 {
-			s.DesiredHash = hashOf(s.Body, slices.Concat(s.ignored, o.Follows), s.sensitive)
+		s.Missing = o.Missing(s.Body)
+		body, sensitive := s.shapedAsApplied()
+		s.hash = hashOf(body, s.ignored, sensitive)
+		if s.DesiredHash = s.hash; len(o.Follows)+len(s.Missing) > 0 {
+			s.DesiredHash = s.desiredHash(nil)
 		}
-		s.marks, s.Missing = s.desiredMarks(), o.Missing(s.Body)
+		s.marks = s.desiredMarks(slices.Concat(sensitive, s.ignoredSecrets()))
+		s.LifecycleHash = digest([]any{s.marks[preventDestroyMark], s.marks[retainMark], s.marks[ignoreMark]})
 	}
-	if len(s.Missing) > 0 {
-		s.uncheck("no value for " + strings.Join(pathTexts(s.Missing), ", "))
+	if s.Live != nil {
+		s.secret = slices.Concat(s.secret, s.movedSecrets())
+	}
+	if s.Unseen = pathTexts(s.Missing); len(s.Unseen) > 0 {
+		s.uncheck("no value for " + strings.Join(s.Unseen, ", "))
 	}
 }
 
@@ -265,16 +271,6 @@ func (s *Step) decidePresent(owner claimant) {
 // outdated reports whether the configuration differs from what was applied.
 func (s *Step) outdated() bool {
 	return !equal(s.marks, s.Live.marks()) || s.Live.markedStack() != s.planner.stack || s.StatusDue() || s.secretsDiffer()
-}
-
-// secretsDiffer compares the sensitive values, which no hash covers.
-func (s *Step) secretsDiffer() bool {
-	for _, p := range outside(outside(s.sensitive, s.Missing), s.ignored) {
-		if want, have := p.Get(s.Body), p.Get(s.Live.Body); !covers(want, have) && (have != nil || !isZero(want)) {
-			return true
-		}
-	}
-	return false
 }
 
 // StatusDue reports whether the declared status is missing or new.

@@ -57,7 +57,8 @@ func (s *Step) declares(p providers.Path) bool {
 // with the desired object, and trusts only what a change of configuration
 // cannot explain.
 func (s *Step) findDrift() {
-	ignored, want := s.ignored, providers.Body(nil)
+	var want providers.Body
+	ignored := s.ignored
 	switch {
 	case s.base != nil:
 		ignored = slices.Concat(ignored, parsePaths(s.Record.Ignored))
@@ -90,23 +91,6 @@ func (s *Step) findDrift() {
 		}
 	}
 	s.findLostMarks()
-}
-
-// settleSecrets puts the live value in place of each masked one that has not
-// drifted. A secret that differs from the configuration's but is still dynctl's
-// own is a change of configuration; one whose owner changed has drifted.
-func (s *Step) settleSecrets(want, have providers.Body) providers.Body {
-	for _, p := range expand(want, s.secret) {
-		live, desired := p.Get(have), p.Get(s.Body)
-		switch {
-		case p.Get(want) != masked:
-		case live == nil && desired != nil && isZero(desired):
-			want = p.With(want, nil)
-		case live != nil && (equal(desired, live) || s.owners.of(p).other == nil || s.owners.of(p).ours):
-			want = p.With(want, live)
-		}
-	}
-	return want
 }
 
 func (s *Step) significant(d delta) bool {
@@ -153,9 +137,31 @@ func (s *Step) judgeAddition(d delta, certain bool) {
 }
 
 func (s *Step) noteAddition(p providers.Path, m *manager) {
-	if !s.trusts(m) {
-		s.note("%s was added by %s, and is left alone", p, m.Name)
+	if s.trusts(m) {
+		return
 	}
+	if s.additions == nil {
+		s.additions = map[string][]string{}
+	}
+	s.additions[m.Name] = append(s.additions[m.Name], s.planner.scrub(p.String()))
+}
+
+// additionNotes gives one note for each manager's additions.
+func (s *Step) additionNotes() (notes []string) {
+	const named = 5
+	for name, paths := range s.additions {
+		if len(paths) == 1 {
+			notes = append(notes, fmt.Sprintf("%s: %s was added by %s, and is left alone", s.Address, paths[0], name))
+			continue
+		}
+		n := min(len(paths)-1, named)
+		last := paths[n]
+		if len(paths) > n+1 {
+			last = fmt.Sprintf("%d more", len(paths)-n)
+		}
+		notes = append(notes, fmt.Sprintf("%s: %s and %s were added by %s, and are left alone", s.Address, strings.Join(paths[:n], ", "), last, name))
+	}
+	return notes
 }
 
 func (s *Step) author(who ownership) *manager {

@@ -39,7 +39,7 @@ var (
 )
 
 // desiredMarks returns the annotations that the object should carry.
-func (s *Step) desiredMarks() providers.Body {
+func (s *Step) desiredMarks(sensitive []providers.Path) providers.Body {
 	marks := providers.Body{hashMark: s.hash, namespaceMark: s.planner.stack.Namespace}
 	o := s.Object
 	if o.Lifecycle.PreventDestroy {
@@ -52,7 +52,7 @@ func (s *Step) desiredMarks() providers.Body {
 		marks[ignoreMark] = encodePaths(o.Lifecycle.IgnoreChanges)
 	}
 	// A kind's own secret paths go without saying.
-	if paths := outside(s.sensitive, s.Kind.Secret); len(paths) > 0 {
+	if paths := outside(sensitive, s.Kind.Secret); len(paths) > 0 {
 		marks[sensitiveMark] = encodePaths(paths)
 	}
 	if o.UsedBy.Name != "" {

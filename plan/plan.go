@@ -73,10 +73,14 @@ type Change struct {
 	// is known, so that apply may find nothing to do.
 	Uncertain bool `json:"uncertain,omitempty"`
 
-	// UID, DesiredHash and ValuesHash bind an approval to this change.
-	UID         string `json:"uid,omitempty"`
-	DesiredHash string `json:"desired_hash,omitempty"`
-	ValuesHash  string `json:"values_hash,omitempty"`
+	// Unseen holds the paths of the sensitive values that the run was not given.
+	Unseen []string `json:"unseen,omitempty"`
+
+	// UID and the hashes bind an approval to this change.
+	LifecycleHash string `json:"lifecycle_hash,omitempty"`
+	UID           string `json:"uid,omitempty"`
+	DesiredHash   string `json:"desired_hash,omitempty"`
+	ValuesHash    string `json:"values_hash,omitempty"`
 }
 
 func (c *Change) key() providers.Key {

@@ -57,6 +57,16 @@ func (r *Record) baseline() *baseline {
 	return &baseline{field("values"), field("defaults"), field("sent")}
 }
 
+// appliedValues returns what the record holds, even if it is stale, or nil.
+func (s *Step) appliedValues() providers.Body {
+	if s.Record != nil {
+		if base := s.Record.baseline(); base != nil {
+			return base.values
+		}
+	}
+	return nil
+}
+
 func (s *Step) bareRecord() *Record {
 	return &Record{Address: s.Address, APIVersion: s.APIVersion, Kind: s.Key.Kind, Namespace: s.Key.Namespace, Name: s.Key.Name, Wave: s.Wave}
 }
@@ -120,7 +130,7 @@ func (s *Step) Recorded(answer *Live) *Record {
 	r.UID, r.Generation, r.Hash = answer.Meta("uid"), answer.generation(), s.hash
 	r.Marks, r.Ignored, r.Sensitive = lifecycleMarks(s.marks), pathTexts(s.ignored), pathTexts(s.sensitive)
 
-	hidden := slices.Concat(s.sensitive, s.Kind.Secret, s.secret)
+	hidden := s.unrecorded(answer)
 	want := hide(s.comparable(s.Body, s.ignored), hidden)
 	values := hide(s.comparable(answer.Body, s.ignored), hidden)
 	defaults, sent := providers.Body{}, providers.Body{}
@@ -133,7 +143,10 @@ func (s *Step) Recorded(answer *Live) *Record {
 		default:
 			values = removeAdded(values, want, d.path)
 			if !answer.hasOutsiders() || !s.leavesAlone(d.path, who.of(d.path)) {
-				defaults[d.path.String()] = d.b
+				// A webhook may have copied a secret.
+				if defaults[d.path.String()] = d.b; !equal(s.mask(d.path, d.b), d.b) {
+					defaults[d.path.String()] = masked
+				}
 			}
 		}
 	}

@@ -37,6 +37,8 @@ type Step struct {
 
 	planner *Planner
 	notes   []string
+	// additions holds, by manager, the added paths that are left alone.
+	additions map[string][]string
 	// held is set when the ledger's entry must stay as it is.
 	held bool
 	// renew is why the object must be made anew although it did not change.
@@ -54,7 +56,9 @@ type Step struct {
 	cleaned       providers.Body
 	drift         []delta
 	edit          edit
-	effect        providers.Effect
+	// planned holds the edit's changes as they were before any dry run.
+	planned []delta
+	effect  providers.Effect
 }
 
 func (s *Step) note(format string, args ...any) {

@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"dynctl/providers"
 )
@@ -48,13 +46,8 @@ func (s *Step) planEdit() {
 	if applied := s.Live.AppliedVersion(); s.Kind.Converted && applied != "" && applied != s.APIVersion {
 		s.edit.changes = slices.Insert(s.edit.changes, 0, delta{path: providers.NewPath("apiVersion"), a: applied, b: s.APIVersion})
 	}
-	bound := []any{}
-	for _, d := range s.edit.changes {
-		if !underAny(d.path, s.secret) && !underAny(d.path, s.Object.Follows) {
-			bound = append(bound, []any{d.path.String(), s.mask(d.path, d.a), s.mask(d.path, d.b)})
-		}
-	}
-	s.ValuesHash = digest(bound)
+	s.planned = slices.Clone(s.edit.changes)
+	s.ValuesHash = s.valuesHash(nil)
 	s.listFields()
 }
 
@@ -153,45 +146,4 @@ func (s *Step) listFields() {
 	if s.Reason = ""; len(s.Fields) == 0 && len(s.Drift) == 0 && s.Action == Update {
 		s.Reason = "no value changes; dynctl renews its marks"
 	}
-}
-
-func (s *Step) transition() providers.Transition {
-	t := providers.Transition{Next: s.edit.next, Replace: s.Action == Replace}
-	if s.Live != nil && s.Action != Create {
-		t.Live = s.Live.Body
-	}
-	if s.base != nil {
-		identity := providers.Body{"apiVersion": s.APIVersion, "kind": s.Key.Kind, "metadata": providers.Body{"name": s.Key.Name, "namespace": s.Key.Namespace}}
-		t.Applied, _ = overlay("", s.settleSecrets(s.base.values, s.Live.Body), identity).(providers.Body)
-	}
-	for _, d := range s.edit.changes {
-		t.Changed = append(t.Changed, d.path)
-	}
-	return t
-}
-
-// assess works out what the step does to running workloads.
-func (s *Step) assess() {
-	s.effect = providers.Effect{}
-	t := s.transition()
-	if s.Kind.Impact != nil && (t.Live != nil || t.Next != nil) {
-		s.effect = s.Kind.Impact(t)
-	}
-	switched := len(t.Changed) > 0 && t.Changed[0][0].Name == "apiVersion"
-	if switched && severity(s.effect.Impact) < severity(providers.Restart) {
-		s.effect.Impact, s.effect.Summary = providers.Restart, "may restart its pods, as the API version changes"
-	}
-	s.Impact, s.Effect = cmp.Or(s.effect.Impact, providers.None), s.Redact(s.effect.Summary)
-}
-
-func severity(i providers.Impact) int {
-	return max(0, slices.Index([]providers.Impact{providers.None, providers.Scale, providers.Restart, providers.Outage, providers.DataLoss}, i))
-}
-
-// shellQuote makes an address safe to paste into a shell.
-func shellQuote(text string) string {
-	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._/-") == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

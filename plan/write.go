@@ -169,6 +169,12 @@ func (s *Step) Faults(answer *Live) (dropped, kept []string) {
 			kept = append(kept, p.String())
 		}
 	}
+	// An apply leaves a mark that someone else put there.
+	for _, key := range slices.Sorted(maps.Keys(answer.marks())) {
+		if s.marks[key] == nil {
+			kept = append(kept, annotationsPath.Field(key).String())
+		}
+	}
 	return dropped, kept
 }
 

@@ -24,14 +24,12 @@ func (a *app) outputCommand() *cli.Command {
 }
 
 func (a *app) output(c *cli.Context) error {
-	dir, name := ".", ""
+	dir, name := ".", c.Args().First()
 	switch info, err := os.Stat(c.Args().First()); {
 	case c.NArg() > 2:
 		return errors.New("output takes a directory and a name at most")
 	case c.NArg() == 2 || err == nil && info.IsDir():
 		dir, name = c.Args().First(), c.Args().Get(1)
-	default:
-		name = c.Args().First()
 	}
 	config := a.evaluate(dir, nil, withoutChecks)
 	if err := a.diagnose(config.diags, config.Sources); err != nil {

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -226,7 +227,7 @@ func replayRejections(b bench, version string) {
 		graph := clone(manifest)
 		change(graph)
 		_, err := b.try(graph)
-		if status, ok := err.(*apierrors.StatusError); !ok || err.Error() != want["message"] || int64(status.Status().Code) != want["code"] {
+		if status := (*apierrors.StatusError)(nil); !errors.As(err, &status) || err.Error() != want["message"] || int64(status.Status().Code) != want["code"] {
 			b.Errorf("got %v\nwant %v %v", err, want["code"], want["message"])
 		}
 	}
