@@ -104,7 +104,7 @@ func parseFlags() options {
 		links:     someOf("links", "near is direct; far adds 30 ms of round trip and counts requests", near, far),
 	}
 	flag.Var(o.sizes, "sizes", "numbers of objects")
-	flag.IntVar(&o.repeats, "repeats", 3, "runs of each figure; the slowest ones run once")
+	flag.IntVar(&o.repeats, "repeats", 3, "runs of each figure; the quickest get three times as many, the slowest one")
 	flag.BoolVar(&o.thorough, "thorough", false, "repeat the slowest figures too, and time them all when far (takes over an hour)")
 	flag.BoolVar(&o.keep, "keep", false, "leave the last size applied and its server running until interrupted, for profiling")
 	flag.Parse()

@@ -19,18 +19,19 @@ type peer struct {
 	// files go beside objects.yaml and objects.json.
 	files       map[string]string
 	apply, plan []string
-	// farUpTo is the most objects at which a default run also times the peer when far.
-	farUpTo int
+	// farUpTo and repeatUpTo are the most objects at which a default run also times the peer when far,
+	// and repeats it when near.
+	farUpTo, repeatUpTo int
 }
 
 var peers = []peer{
 	{
-		name: kubectl, farUpTo: 1000,
+		name: kubectl, farUpTo: 1000, repeatUpTo: 1000,
 		apply: []string{"apply", "--server-side", "-f", "objects.yaml"},
 		plan:  []string{"diff", "--server-side", "-f", "objects.yaml"},
 	},
 	{
-		name: helm, farUpTo: 100,
+		name: helm, farUpTo: 100, repeatUpTo: 100,
 		files: map[string]string{
 			"Chart.yaml":  "apiVersion: v2\nname: bench\nversion: 1.0.0\n",
 			".helmignore": "objects.json\n",
@@ -67,13 +68,11 @@ func (s *site) render(ctx context.Context, w workload.Workload, dir string) ([]*
 }
 
 func (s *site) timePeer(ctx context.Context, p peer) error {
-	rounds, links := s.repeats, s.links.values
-	if !s.thorough {
-		if rounds = 1; s.size > p.farUpTo {
-			links = links[:1]
-		}
+	links := s.links.values
+	if s.size > p.farUpTo && !s.thorough {
+		links = links[:1]
 	}
-	return s.each(rounds, links, func(link string) error {
+	run := func(link string) error {
 		dir, flags, err := s.prepare(ctx, p)
 		if err != nil {
 			return err
@@ -87,7 +86,14 @@ func (s *site) timePeer(ctx context.Context, p peer) error {
 			return err
 		}
 		return s.timeCommand(ctx, forEach, noChange, link, command{tool: p.name, dir: dir, args: append(flags, p.plan...)})
-	})
+	}
+	if s.thorough {
+		return s.each(s.repeats, links, run)
+	}
+	if err := s.each(1, links, run); err != nil || s.size > p.repeatUpTo {
+		return err
+	}
+	return s.each(s.repeats-1, links[:1], run)
 }
 
 // prepare writes the peer's files for a new namespace.

@@ -178,9 +178,10 @@ func (s *site) timeApplied(ctx context.Context, layout string) error {
 		}
 	}
 	apply.dir = s.configuration
-	rounds := s.repeats
-	if s.size > 1000 && layout != forEach && !s.thorough {
-		rounds = 1
+	// A run this short doubles when the server collects garbage during it, so the median needs more.
+	rounds := 3 * s.repeats
+	if s.size > 1000 && !s.thorough {
+		rounds = s.repeats
 	}
 	return s.each(rounds, s.links.values, func(link string) error {
 		if s.scenarios.has(noChange) {
