@@ -36,7 +36,7 @@ func build(ctx context.Context, dir string, progress io.Writer) error {
 		return errors.New("go is not on PATH")
 	}
 	say(progress, "Building Kubernetes %s and etcd with Go, once, into %s.\n"+
-		"This takes about 16 CPU-minutes (8 minutes on two cores). With micromamba on PATH, a download replaces it.", builtVersion, dir)
+		"This takes about 20 CPU-minutes (10 minutes on two cores). With micromamba on PATH, a download replaces it.", builtVersion, dir)
 	bin := filepath.Join(dir, "bin")
 	if err := os.MkdirAll(bin, 0o700); err != nil {
 		return err
