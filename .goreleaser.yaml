@@ -14,11 +14,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files:
-      - README.md
-      - LICENSE*
-      - docs/**/*
-      - examples/**/*
+    files: [README.md, docs, examples]
 
 checksum:
   name_template: checksums.txt
