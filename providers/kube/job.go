@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"dynctl/providers"
+	"dynctl/providers/internal/conditions"
 	"dynctl/providers/internal/pod"
 )
 
@@ -44,7 +45,7 @@ func checkJob(body providers.Body, spec providers.Path, maxName int) []providers
 }
 
 func finished(body providers.Body) bool {
-	return condition(body, "Complete")["status"] == "True" || condition(body, "Failed")["status"] == "True"
+	return conditions.Find(body, "Complete")["status"] == "True" || conditions.Find(body, "Failed")["status"] == "True"
 }
 
 func jobPods(body providers.Body) int64 {
@@ -82,12 +83,12 @@ func jobImpact(t providers.Transition) providers.Effect {
 
 func jobReady(live providers.Body, facts providers.Facts) providers.Health {
 	health := providers.Health{Progress: fmt.Sprintf("%d/%d complete", providers.Field[int64](live, "status", "succeeded"), count(live, "spec", "completions"))}
-	if health.Ready = condition(live, "Complete")["status"] == "True"; health.Ready {
+	if health.Ready = conditions.Find(live, "Complete")["status"] == "True"; health.Ready {
 		return health
 	}
 	trouble, hopeless := jobTrouble(live, facts)
 	for _, name := range []string{"Failed", "FailureTarget"} {
-		if failed := condition(live, name); failed["status"] == "True" {
+		if failed := conditions.Find(live, name); failed["status"] == "True" {
 			parts := []string{"the Job failed", providers.Field[string](failed, "reason"), providers.Field[string](failed, "message"), trouble}
 			health.Failed, health.Reason = true, strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")
 			return health

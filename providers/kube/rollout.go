@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"dynctl/providers"
+	"dynctl/providers/internal/conditions"
 	"dynctl/providers/internal/pod"
 )
 
@@ -28,11 +29,6 @@ func findPods(live providers.Body, facts providers.Facts, label string) []provid
 	return pods
 }
 
-func condition(live providers.Body, name string) providers.Body {
-	found, _ := dotted("status.conditions").Item("type", name).Get(live).(providers.Body)
-	return found
-}
-
 func rolloutReady(live providers.Body, facts providers.Facts) providers.Health {
 	health := byConvention(live)
 	ready, wanted, label := providers.Field[int64](live, "status", "readyReplicas"), replicas(live), appsv1.ControllerRevisionHashLabelKey
@@ -47,7 +43,7 @@ func rolloutReady(live providers.Body, facts providers.Facts) providers.Health {
 	if health.Ready || !observed {
 		return health
 	}
-	if refused := condition(live, "ReplicaFailure"); refused["status"] == "True" {
+	if refused := conditions.Find(live, "ReplicaFailure"); refused["status"] == "True" {
 		health.Reason = providers.Field[string](refused, "message")
 	}
 	for _, p := range findPods(live, facts, label) {
@@ -75,13 +71,13 @@ func isCurrent(live, podLabels providers.Body) bool {
 		return label("pod-template-generation") == providers.Field[string](live, "metadata", "annotations", appsv1.DeprecatedTemplateGeneration)
 	}
 	// Only this message names a Deployment's newest ReplicaSet.
-	message := providers.Field[string](condition(live, "Progressing"), "message")
+	message := providers.Field[string](conditions.Find(live, "Progressing"), "message")
 	return strings.Contains(message, "-"+label(appsv1.DefaultDeploymentUniqueLabelKey)+`"`)
 }
 
 func podReady(live providers.Body, _ providers.Facts) providers.Health {
 	phase := providers.Field[string](live, "status", "phase")
-	if phase == "Succeeded" || condition(live, "Ready")["status"] == "True" {
+	if phase == "Succeeded" || conditions.Find(live, "Ready")["status"] == "True" {
 		return providers.Health{Ready: true}
 	}
 	reason, terminal := pod.Waiting(live)

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"dynctl/providers"
+	"dynctl/providers/internal/phrase"
 	"dynctl/providers/internal/pod"
 )
 
@@ -213,16 +214,9 @@ func (w workload) size(body providers.Body) string {
 		total += n
 	}
 	if total == 0 {
-		return counted(w.pods(body), "pod")
+		return phrase.Count(w.pods(body), "pod")
 	}
-	return counted(w.pods(body), "pod") + " (" + counted(total, "GPU") + ")"
-}
-
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return phrase.Count(w.pods(body), "pod") + " (" + phrase.Count(total, "GPU") + ")"
 }
 
 // surge counts the extra pods of a Deployment's rolling update.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"dynctl/providers"
+	"dynctl/providers/internal/phrase"
 )
 
 // hopelessRestarts is how often a container may crash before waiting is given
@@ -39,10 +40,7 @@ func trouble(status providers.Body) (string, bool) {
 		case "", "ContainerCreating", "PodInitializing":
 		case "CrashLoopBackOff":
 			restarts := providers.Field[int64](c, "restartCount")
-			reason := fmt.Sprintf("CrashLoopBackOff after %d restarts", restarts)
-			if restarts == 1 {
-				reason = strings.TrimSuffix(reason, "s")
-			}
+			reason := "CrashLoopBackOff after " + phrase.Count(restarts, "restart")
 			if last := exit(c, "lastState"); last != "" {
 				reason += ": " + last
 			}

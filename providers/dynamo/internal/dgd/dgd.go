@@ -165,16 +165,6 @@ func InMain(p providers.Path) (providers.Path, bool) {
 	return Cut(p, "podTemplate", "spec", "containers", MainContainer)
 }
 
-// Condition returns the status condition of a type, of any object.
-func Condition(body providers.Body, typ string) providers.Body {
-	for _, item := range providers.Field[[]any](body, "status", "conditions") {
-		if c, _ := item.(providers.Body); c["type"] == typ {
-			return c
-		}
-	}
-	return nil
-}
-
 // Owner returns the name of an object's owner of a kind, or nothing.
 func Owner(body providers.Body, kind string) string {
 	for _, ref := range providers.Field[[]any](body, "metadata", "ownerReferences") {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"dynctl/providers/dynamo/internal/dgd"
+	"dynctl/providers/internal/phrase"
 )
 
 var (
@@ -44,7 +45,7 @@ func (k *graphCheck) engine(c dgd.Component) {
 		k.warnf(at, "Parallelism without GPUs", "%s has %s, but asks for no GPU. Set gpus.", c.Subject(), what)
 		return
 	}
-	k.errorf(at, "Too few GPUs", "%s has %s, which needs %d GPUs, but a replica has %d (%s on %s).", c.Subject(), what, needed, gpus*c.Nodes(), counted(gpus, "GPU"), counted(c.Nodes(), "node"))
+	k.errorf(at, "Too few GPUs", "%s has %s, which needs %d GPUs, but a replica has %d (%s on %s).", c.Subject(), what, needed, gpus*c.Nodes(), phrase.Count(gpus, "GPU"), phrase.Count(c.Nodes(), "node"))
 }
 
 // flagNumber returns the last value of a flag and its spelling, or 1 if the

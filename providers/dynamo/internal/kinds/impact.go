@@ -8,6 +8,7 @@ import (
 
 	"dynctl/providers"
 	"dynctl/providers/dynamo/internal/dgd"
+	"dynctl/providers/internal/phrase"
 )
 
 // replaceGraph follows the operator's admission of updates.
@@ -80,9 +81,9 @@ func size(components []dgd.Component) string {
 		pods += n
 	}
 	if gpus == 0 {
-		return counted(pods, "pod")
+		return phrase.Count(pods, "pod")
 	}
-	return counted(pods, "pod") + ", " + counted(gpus, "GPU")
+	return phrase.Count(pods, "pod") + ", " + phrase.Count(gpus, "GPU")
 }
 
 func impact(t providers.Transition) providers.Effect {

@@ -89,11 +89,3 @@ func child(from any, keys ...string) providers.Body {
 }
 
 func list(from any, keys ...string) []any { return providers.Field[[]any](from, keys...) }
-
-// counted is "1 pod" or "2 pods".
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

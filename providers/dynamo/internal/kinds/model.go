@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"dynctl/providers"
-	"dynctl/providers/dynamo/internal/dgd"
+	"dynctl/providers/internal/conditions"
+	"dynctl/providers/internal/phrase"
 	"dynctl/providers/internal/shape"
 )
 
@@ -67,14 +68,14 @@ func explainModel(body providers.Body, at providers.Path, before, after any) []p
 // ModelReady judges a DynamoModel. A base model deploys nothing, and need not
 // have workers, so it is ready once the operator has seen it.
 func ModelReady(live providers.Body, _ providers.Facts) providers.Health {
-	condition := dgd.Condition(live, "EndpointsReady")
+	condition := conditions.Find(live, "EndpointsReady")
 	seen, dated := condition["observedGeneration"].(int64)
 	if condition == nil || dated && seen < providers.Field[int64](live, "metadata", "generation") {
 		return providers.Health{Reason: "the operator has not seen this generation yet"}
 	}
 	ready, total := providers.Field[int64](live, "status", "readyEndpoints"), providers.Field[int64](live, "status", "totalEndpoints")
 	if ModelType(live) != "lora" {
-		return providers.Health{Ready: true, Progress: counted(total, "endpoint")}
+		return providers.Health{Ready: true, Progress: phrase.Count(total, "endpoint")}
 	}
 	h := providers.Health{Ready: condition["status"] == "True", Progress: fmt.Sprintf("loaded %d/%d", ready, total)}
 	if !h.Ready {

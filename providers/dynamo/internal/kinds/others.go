@@ -8,6 +8,7 @@ import (
 
 	"dynctl/providers"
 	"dynctl/providers/dynamo/internal/dgd"
+	"dynctl/providers/internal/conditions"
 	"dynctl/providers/internal/shape"
 )
 
@@ -29,7 +30,7 @@ func childImpact(t providers.Transition) providers.Effect {
 }
 
 func childReady(live providers.Body, _ providers.Facts) providers.Health {
-	available := dgd.Condition(live, "Available")
+	available := conditions.Find(live, "Available")
 	if available["status"] == "True" && dgd.Read(live).Observed() {
 		return providers.Health{Ready: true}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"dynctl/providers"
 	"dynctl/providers/dynamo/internal/dgd"
+	"dynctl/providers/internal/conditions"
 	"dynctl/providers/internal/pod"
 )
 
@@ -43,7 +44,7 @@ func GraphReady(live providers.Body, facts providers.Facts) providers.Health {
 		progress = append(progress, fmt.Sprintf("%s %d/%d", c.Name, min(n.Ready, n.Updated), n.Wanted))
 	}
 	h := providers.Health{Progress: strings.Join(progress, ", ")}
-	state, message := text(live, "status", "state"), text(dgd.Condition(live, "Ready"), "message")
+	state, message := text(live, "status", "state"), text(conditions.Find(live, "Ready"), "message")
 	switch {
 	case state == "":
 		h.Reason = "the operator has not reported on it yet"
@@ -97,7 +98,7 @@ func trouble(g dgd.Graph, message string, facts providers.Facts) (reason string,
 	pods, _ := facts.Find(lookups[1])
 	for _, c := range g.Components {
 		if newest := latest(Members(deployments, g, c.Name)); newest != nil {
-			if problem := text(dgd.Condition(newest, "Available"), "message"); strings.HasPrefix(problem, "Failed to reconcile") {
+			if problem := text(conditions.Find(newest, "Available"), "message"); strings.HasPrefix(problem, "Failed to reconcile") {
 				if reason == "" {
 					reason = c.Name + ": " + problem
 				}

@@ -8,6 +8,7 @@ import (
 	"dynctl/providers/dynamo/internal/dgd"
 	"dynctl/providers/dynamo/internal/kinds"
 	"dynctl/providers/dynamo/internal/table"
+	"dynctl/providers/internal/conditions"
 )
 
 // Models is the section on DynamoModels.
@@ -39,7 +40,7 @@ func buildModels(namespaces []string, facts providers.Facts, managed func(provid
 			warnings = append(warnings, "the DynamoModels in "+namespace+" may not be read")
 		}
 		for _, body := range bodies {
-			condition := dgd.Condition(body, "EndpointsReady")
+			condition := conditions.Find(body, "EndpointsReady")
 			m := model{
 				identity: identify(body, managed), Type: kinds.ModelType(body),
 				Model: providers.Field[string](body, "spec", "modelName"), Base: providers.Field[string](body, "spec", "baseModelName"),

@@ -9,6 +9,7 @@ import (
 	"dynctl/providers"
 	"dynctl/providers/dynamo/internal/dgd"
 	"dynctl/providers/dynamo/internal/table"
+	"dynctl/providers/internal/conditions"
 )
 
 // Report is the section of status that lists what workers announce.
@@ -69,7 +70,7 @@ func (w *worker) join(pod providers.Body) {
 		return
 	}
 	w.Pod, w.Graph, w.Component = providers.KeyOf(pod).Name, dgd.Label(pod, dgd.GraphLabel), dgd.Label(pod, dgd.ComponentLabel)
-	ready := dgd.Condition(pod, "Ready")["status"] == "True"
+	ready := conditions.Find(pod, "Ready")["status"] == "True"
 	for _, status := range providers.Field[[]any](pod, "status", "containerStatuses") {
 		if w.Pod+"-"+providers.Field[string](status, "name") == w.Name {
 			ready = providers.Field[bool](status, "ready")
