@@ -19,19 +19,19 @@ type peer struct {
 	// files go beside objects.yaml and objects.json.
 	files       map[string]string
 	apply, plan []string
-	// farUpTo and repeatUpTo are the most objects at which a default run also times the peer when far,
-	// and repeats it when near.
-	farUpTo, repeatUpTo int
+	// quickUpTo is the most objects at which a default run also times the peer when far, and repeats it
+	// when near.
+	quickUpTo int
 }
 
 var peers = []peer{
 	{
-		name: kubectl, farUpTo: 1000, repeatUpTo: 1000,
+		name: kubectl, quickUpTo: 1000,
 		apply: []string{"apply", "--server-side", "-f", "objects.yaml"},
 		plan:  []string{"diff", "--server-side", "-f", "objects.yaml"},
 	},
 	{
-		name: helm, farUpTo: 100, repeatUpTo: 100,
+		name: helm, quickUpTo: 100,
 		files: map[string]string{
 			"Chart.yaml":  "apiVersion: v2\nname: bench\nversion: 1.0.0\n",
 			".helmignore": "objects.json\n",
@@ -68,10 +68,6 @@ func (s *site) render(ctx context.Context, w workload.Workload, dir string) ([]*
 }
 
 func (s *site) timePeer(ctx context.Context, p peer) error {
-	links := s.links.values
-	if s.size > p.farUpTo && !s.thorough {
-		links = links[:1]
-	}
 	run := func(link string) error {
 		dir, flags, err := s.prepare(ctx, p)
 		if err != nil {
@@ -87,10 +83,14 @@ func (s *site) timePeer(ctx context.Context, p peer) error {
 		}
 		return s.timeCommand(ctx, forEach, noChange, link, command{tool: p.name, dir: dir, args: append(flags, p.plan...)})
 	}
+	links := s.links.values
 	if s.thorough {
 		return s.each(s.repeats, links, run)
 	}
-	if err := s.each(1, links, run); err != nil || s.size > p.repeatUpTo {
+	if s.size > p.quickUpTo {
+		return run(links[0])
+	}
+	if err := s.each(1, links, run); err != nil {
 		return err
 	}
 	return s.each(s.repeats-1, links[:1], run)
